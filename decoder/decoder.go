@@ -1,0 +1,81 @@
+// Package decoder is the contract between icecore and a decoder written in Go.
+//
+// A decoder is a [Func]. It looks at one fixture and answers with a [Result]:
+// readable, with the decoded value, or refused, with a code and a message. A
+// refusal is data and not a Go error; an error means that the decoder itself
+// failed, which icecore reports as a crash. [Serve] offers a Func over the
+// worker protocol.
+//
+// The package knows no format and no corpus.
+package decoder
+
+import (
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+)
+
+// Outcome says whether a decoder read a fixture.
+type Outcome string
+
+// The two answers that a decoder can give.
+const (
+	Readable Outcome = "readable"
+	Refused  Outcome = "refused"
+)
+
+// Input is one fixture, as a decoder gets it.
+type Input struct {
+	// Name is the fixture's path in its corpus, with forward slashes.
+	Name string
+	// Data holds the fixture in [Bytes] mode. It is valid until the Func returns.
+	Data []byte
+	// Path names a private copy of the fixture in [Path] mode.
+	Path string
+}
+
+// Mode is the way in which a decoder takes its input.
+type Mode string
+
+const (
+	// Bytes delivers the content in [Input.Data]. It suits small files.
+	Bytes Mode = "bytes"
+	// Path delivers a private copy in [Input.Path]. It suits large files and
+	// folders, and the decoder may change the copy.
+	Path Mode = "path"
+)
+
+// Result is what a decoder made of one fixture.
+type Result struct {
+	Outcome Outcome
+	// Value is the decoded value of a readable fixture. The worker protocol
+	// carries only JSON.
+	Value []byte
+	// Code classifies a refusal, such as "Malformed" or "TooNew".
+	Code string
+	// Message is what a user would be told of a refusal.
+	Message string
+	// Site optionally names the check that refused.
+	Site string
+	// Facts are further claims that the verdict keeps, such as the writer's version.
+	Facts map[string]string
+	// Features are the forms of the format that the fixture exercised.
+	Features []string
+}
+
+// Func decodes one fixture.
+type Func func(Input) (Result, error)
+
+// Read returns a readable result whose value is v, encoded as JSON.
+func Read(v any) (Result, error) {
+	value, err := json.Marshal(v)
+	if err != nil {
+		return Result{}, fmt.Errorf("encode the decoded value: %w", err)
+	}
+	return Result{Outcome: Readable, Value: value}, nil
+}
+
+// Refuse returns a refusal. The site may be empty.
+func Refuse(code, site, message string) Result {
+	return Result{Outcome: Refused, Code: code, Site: site, Message: message}
+}

@@ -1,0 +1,66 @@
+package decoder
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Protocol is the version of the worker protocol that [Serve] speaks.
+const Protocol = 1
+
+type greeting struct {
+	Protocol int  `json:"protocol"`
+	Input    Mode `json:"input"`
+}
+
+type request struct {
+	Name string `json:"name"`
+	Data []byte `json:"data"`
+	Path string `json:"path"`
+}
+
+type response struct {
+	Outcome  Outcome           `json:"outcome"`
+	Value    jsontext.Value    `json:"value,omitzero"`
+	Code     string            `json:"code,omitempty"`
+	Message  string            `json:"message,omitempty"`
+	Site     string            `json:"site,omitempty"`
+	Facts    map[string]string `json:"facts,omitempty"`
+	Features []string          `json:"features,omitempty"`
+}
+
+// Serve answers icecore's requests with decode until in ends. A program passes
+// its standard input and output, and must print nothing else to the latter.
+//
+// It returns the first error of decode. The program should then print it to
+// standard error and exit, so that icecore reports a crash for that fixture.
+func Serve(in io.Reader, out io.Writer, mode Mode, decode Func) error {
+	// A message may quote damaged input, which must not take the worker down.
+	// Checking for duplicate names is left to icecore, which does so anyway.
+	answers := jsontext.NewEncoder(out, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	if err := json.MarshalEncode(answers, greeting{Protocol, mode}); err != nil {
+		return fmt.Errorf("write the greeting: %w", err)
+	}
+	requests := jsontext.NewDecoder(in)
+	var req request
+	for {
+		req = request{Data: req.Data[:0]}
+		if err := json.UnmarshalDecode(requests, &req); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("read a request: %w", err)
+		}
+		r, err := decode(Input(req))
+		if err != nil {
+			return fmt.Errorf("decode %q: %w", req.Name, err)
+		}
+		answer := response{r.Outcome, r.Value, r.Code, r.Message, r.Site, r.Facts, r.Features}
+		if err := json.MarshalEncode(answers, &answer); err != nil {
+			return fmt.Errorf("answer for %q: %w", req.Name, err)
+		}
+	}
+}

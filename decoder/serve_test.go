@@ -1,0 +1,57 @@
+package decoder_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/icecore-dev/icecore/decoder"
+)
+
+func length(in decoder.Input) (decoder.Result, error) {
+	switch string(in.Data) {
+	case "":
+		return decoder.Refuse("Empty", "start", "nothing in "+in.Name+"\xff"), nil
+	case "bug":
+		return decoder.Result{}, errors.New("out of luck")
+	case "txt":
+		return decoder.Result{Outcome: decoder.Readable, Value: []byte("no JSON")}, nil
+	case "pretty":
+		return decoder.Result{Outcome: decoder.Readable, Value: []byte("[\n 1.10\n]\n")}, nil
+	}
+	return decoder.Read(len(in.Data))
+}
+
+func TestServe(t *testing.T) {
+	const hello = `{"protocol":1,"input":"bytes"}` + "\n"
+	for _, c := range []struct{ reason, in, out, err string }{
+		{reason: "the end of input is a clean exit"},
+		{
+			reason: "a request inherits nothing from the one before",
+			in:     `{"name":"a","data":"YWJjZA=="}` + "\n" + `{"name":"b"}` + "\n",
+			out: `{"outcome":"readable","value":4}` + "\n" +
+				`{"outcome":"refused","code":"Empty","message":"nothing in b` + "\ufffd" + `","site":"start"}` + "\n",
+		},
+		{
+			reason: "an answer is one line, and keeps the digits of a number",
+			in:     `{"name":"a","data":"cHJldHR5","later":true}`,
+			out:    `{"outcome":"readable","value":[1.10]}` + "\n",
+		},
+		{reason: "an error is no verdict", in: `{"name":"a","data":"YnVn"}`, err: `decode "a": out of luck`},
+		{reason: "a value must be JSON", in: `{"name":"a","data":"dHh0"}`, err: `answer for "a"`},
+		{reason: "a cut request is not the end of input", in: `{"name":`, err: "read a request"},
+	} {
+		t.Run(c.reason, func(t *testing.T) {
+			var out strings.Builder
+			err := decoder.Serve(strings.NewReader(c.in), &out, decoder.Bytes, length)
+			if c.err == "" {
+				require.NoError(t, err)
+			} else {
+				require.ErrorContains(t, err, c.err)
+			}
+			require.Equal(t, hello+c.out, out.String())
+		})
+	}
+}
