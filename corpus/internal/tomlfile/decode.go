@@ -1,0 +1,175 @@
+// Package tomlfile reads and edits the TOML files that people keep by hand.
+//
+// Reading is strict, and every error names the file, the line and the cause.
+// Editing changes the text in place, so comments and layout survive. The package
+// knows no particular file's keys.
+package tomlfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/icecore-dev/icecore/corpus/fault"
+)
+
+// MaxSize is the size of the largest file that is read.
+const MaxSize = 8 << 20
+
+// File is the text of a TOML file, without a byte-order mark.
+type File struct {
+	Name string
+	Text []byte
+}
+
+// New turns stored bytes into a File. The name is for messages.
+func New(name string, data []byte) (File, error) {
+	if len(data) > MaxSize {
+		return File{}, fault.Invalid.Errorf("%s: larger than the limit of %d MiB", name, MaxSize>>20)
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data)
+	if err != nil {
+		return File{}, fault.Invalid.Errorf("%s: %w", name, err)
+	}
+	return File{name, text}, nil
+}
+
+var conflictMarker = regexp.MustCompile(`(?m)^(<{7}|={7}|>{7})`)
+
+// Decode fills the struct that v points to, and refuses keys that it lacks.
+func (f File) Decode(v any) error {
+	err := toml.NewDecoder(bytes.NewReader(f.Text)).DisallowUnknownFields().Decode(v)
+	if err == nil {
+		return nil
+	}
+	if at := conflictMarker.FindIndex(f.Text); at != nil {
+		return f.errorAt(f.lineOf(at[0]), "a merge-conflict marker; finish the merge, keeping what both sides added")
+	}
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		first := unknown.Errors[0]
+		line, _ := first.Position()
+		return f.errorAt(line, fmt.Sprintf("unknown key %q%s", strings.Join(first.Key(), "."), suggest(reflect.TypeOf(v), first.Key())))
+	}
+	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := bad.Position()
+		return f.errorAt(line, plain(bad))
+	}
+	return f.errorAt(0, strings.TrimPrefix(err.Error(), "toml: "))
+}
+
+// Peek fills v from the keys that it has, and ignores all others and all errors.
+// It lets a caller read a file's version before it knows the file's keys.
+func (f File) Peek(v any) { _ = toml.Unmarshal(f.Text, v) }
+
+var wrongType = regexp.MustCompile(`cannot decode TOML (\w+(?: \w+)?) into .*?(\S+)$`)
+
+// plain rewords the parser's complaint about a Go type for someone who edits TOML.
+func plain(err *toml.DecodeError) string {
+	text := strings.TrimPrefix(err.Error(), "toml: ")
+	m := wrongType.FindStringSubmatch(text)
+	if m == nil || len(err.Key()) == 0 {
+		return text
+	}
+	var want string
+	switch goType := strings.TrimPrefix(m[2], "*"); {
+	case strings.HasPrefix(goType, "[]"):
+		want = `a list, such as ["a", "b"]`
+	case strings.HasPrefix(goType, "int"):
+		want = "a whole number"
+	case goType == "bool":
+		want = "true or false"
+	case goType == "string":
+		want = "a string in quotes"
+	default:
+		return fmt.Sprintf("%s cannot be a TOML %s", strings.Join(err.Key(), "."), m[1])
+	}
+	return fmt.Sprintf("%s must be %s, not a TOML %s", strings.Join(err.Key(), "."), want, m[1])
+}
+
+// Errorf returns an error that points at the line of key, or of the nearest table
+// around it that the file has.
+func (f File) Errorf(key []string, format string, args ...any) error {
+	line, best := 0, 0
+	f.walk(func(full []string, offset int, _ bool) {
+		shared := 0
+		for shared < min(len(full), len(key)) && full[shared] == key[shared] {
+			shared++
+		}
+		if shared > best {
+			line, best = f.lineOf(offset), shared
+		}
+	})
+	return f.errorAt(line, fmt.Sprintf(format, args...))
+}
+
+func (f File) errorAt(line int, cause string) error {
+	if line == 0 {
+		return fault.Invalid.Errorf("%s: %s", f.Name, cause)
+	}
+	return fault.Invalid.Errorf("%s:%d: %s", f.Name, line, cause)
+}
+
+func (f File) lineOf(offset int) int { return 1 + bytes.Count(f.Text[:offset], []byte("\n")) }
+
+// walk visits each table header and each key, with its full name.
+func (f File) walk(visit func(key []string, offset int, header bool)) {
+	var p unstable.Parser
+	var table []string
+	for p.Reset(f.Text); p.NextExpression(); {
+		e := p.Expression()
+		header := e.Kind != unstable.KeyValue
+		var key []string
+		if !header {
+			key = slices.Clone(table)
+		}
+		offset := 0
+		for it := e.Key(); it.Next(); {
+			key, offset = append(key, string(it.Node().Data)), int(it.Node().Raw.Offset)
+		}
+		if header {
+			table = key
+		}
+		visit(key, offset, header)
+	}
+}
+
+// suggest lists the keys that the table around an unknown key may hold.
+func suggest(t reflect.Type, key []string) string {
+	for _, step := range key {
+		for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
+			t = t.Elem()
+		}
+		if t.Kind() == reflect.Map {
+			t = t.Elem()
+			continue
+		}
+		if t.Kind() != reflect.Struct {
+			break
+		}
+		var names []string
+		var next reflect.Type
+		for _, field := range reflect.VisibleFields(t) {
+			name, _, _ := strings.Cut(field.Tag.Get("toml"), ",")
+			if name == step {
+				next = field.Type
+			} else if name != "" && name != "-" {
+				names = append(names, name)
+			}
+		}
+		if next == nil {
+			return "; the keys here are " + strings.Join(names, ", ")
+		}
+		t = next
+	}
+	return ""
+}

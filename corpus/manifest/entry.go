@@ -1,0 +1,257 @@
+package manifest
+
+import (
+	"maps"
+	"strconv"
+	"strings"
+
+	"github.com/icecore-dev/icecore/corpus/internal/portable"
+	"github.com/icecore-dev/icecore/corpus/internal/tomlfile"
+	"github.com/icecore-dev/icecore/decoder"
+)
+
+// Entry is all that a corpus records of one fixture.
+type Entry struct {
+	// SHA256 pins the bytes of a file, or the names and bytes of a folder's files.
+	SHA256 string `toml:"sha256"`
+	Folder bool   `toml:"folder"`
+	// EmptyFolders are those inside a folder fixture, which git would drop.
+	EmptyFolders []string `toml:"empty_folders"`
+	Provenance
+	// Note and Covers are the only keys that people may edit freely.
+	Note   string   `toml:"note"`
+	Covers []string `toml:"covers"`
+	// SameValueAs names a fixture that must have the same value, for as long as
+	// both are readable.
+	SameValueAs string `toml:"same_value_as"`
+	Verdict
+	// Retired is the reason for which the fixture left the corpus, if it did.
+	Retired string `toml:"retired"`
+	// Changes are the earlier verdicts, oldest first.
+	Changes []Change `toml:"change"`
+}
+
+// Provenance is the claim of where a fixture came from. The kind of its area
+// decides which keys it has.
+type Provenance struct {
+	Release string `toml:"release"`
+	// Source is the path of a mined fixture in its release, and Blob the id of the
+	// git object there, which for a folder is a tree.
+	Source string `toml:"source"`
+	Blob   string `toml:"blob"`
+	// Command wrote a recorded fixture. Reproducible says whether two runs agreed.
+	Command      []string `toml:"command"`
+	Reproducible bool     `toml:"reproducible"`
+	// Parent is the fixture that Truncate cuts to a length, or that Splices patch.
+	Parent   string   `toml:"parent"`
+	Truncate *int64   `toml:"truncate"`
+	Splices  []string `toml:"splices"`
+	// From cites what a fixture was written after.
+	From string `toml:"from"`
+}
+
+// Verdict is what today's decoder owes a fixture.
+type Verdict struct {
+	Outcome     decoder.Outcome `toml:"outcome"`
+	ValueSHA256 string          `toml:"value_sha256"`
+	Code        string          `toml:"code"`
+	Site        string          `toml:"site"`
+	// Hint is a substring of the refusal's message.
+	Hint string `toml:"hint"`
+	// HintChosen says that a person picked the hint.
+	HintChosen bool `toml:"hint_chosen"`
+	// Silent marks an accepted break for which the decoder printed no message. It
+	// needs no hint, and one that it has is advice for readers and is not checked.
+	Silent bool              `toml:"silent"`
+	Facts  map[string]string `toml:"facts"`
+}
+
+// Change is one accepted change of a verdict.
+type Change struct {
+	Reason string  `toml:"reason"`
+	Was    Verdict `toml:"was"`
+}
+
+// Equal reports whether both verdicts demand the same.
+func (v Verdict) Equal(w Verdict) bool {
+	return v.SameClass(w) && v.ValueSHA256 == w.ValueSHA256 && v.Hint == w.Hint &&
+		v.HintChosen == w.HintChosen && v.Silent == w.Silent && maps.Equal(v.Facts, w.Facts)
+}
+
+// SameClass reports whether both have the same outcome, code and site, which is
+// what a permanent area holds fixed.
+func (v Verdict) SameClass(w Verdict) bool {
+	return v.Outcome == w.Outcome && v.Code == w.Code && v.Site == w.Site
+}
+
+// String describes the verdict in one line.
+func (v Verdict) String() string {
+	s := string(v.Outcome)
+	if v.Code != "" {
+		s += " with " + v.Code
+	}
+	if v.Site != "" {
+		s += " at " + v.Site
+	}
+	if v.Hint != "" {
+		s += ": " + v.Hint
+	}
+	return s
+}
+
+// EntryFile returns the path, in the corpus, of a fixture's entry.
+func EntryFile(fixture string) string { return EntriesDir + "/" + fixture + ".toml" }
+
+// SnapshotFiles returns the paths that a fixture's snapshot may have: the first
+// for a JSON value, the second for any other.
+func SnapshotFiles(fixture string) [2]string {
+	return [2]string{EntriesDir + "/" + fixture + ".json", EntriesDir + "/" + fixture + ".out"}
+}
+
+// FixtureOf is the inverse of [EntryFile].
+func FixtureOf(entryFile string) (fixture string, ok bool) {
+	below, inside := strings.CutPrefix(entryFile, EntriesDir+"/")
+	fixture, isTOML := strings.CutSuffix(below, ".toml")
+	return fixture, inside && isTOML
+}
+
+// ParseEntry reads the content of an entry file, whose provenance must be of the
+// given kind. With an empty kind, the provenance may be of any. The name is for messages.
+func ParseEntry(name string, data []byte, kind Kind) (*Entry, error) {
+	file, err := tomlfile.New(name, data)
+	if err != nil {
+		return nil, err
+	}
+	e := new(Entry)
+	if err := file.Decode(e); err != nil {
+		return nil, err
+	}
+	c := checker{file: file}
+	e.check(&c, kind)
+	if c.err != nil {
+		return nil, c.err
+	}
+	return e, nil
+}
+
+func (e *Entry) check(c *checker, kind Kind) {
+	e.SHA256, e.Blob = strings.ToLower(e.SHA256), strings.ToLower(e.Blob)
+	c.need(isHex(e.SHA256, 64), "sha256", "sha256 must be 64 hex digits")
+	c.need(e.Folder || len(e.EmptyFolders) == 0, "empty_folders", "empty_folders needs folder = true")
+	for _, dir := range e.EmptyFolders {
+		c.fail("empty_folders", portable.Inside(dir))
+	}
+	if e.SameValueAs != "" {
+		c.fail("same_value_as", portable.Inside(e.SameValueAs))
+	}
+	e.Provenance.check(c, kind)
+	e.Verdict.check(c)
+	c.in("change")
+	for i := range e.Changes {
+		e.Changes[i].Was.check(c)
+	}
+}
+
+func (v *Verdict) check(c *checker) {
+	v.ValueSHA256 = strings.ToLower(v.ValueSHA256)
+	switch v.Outcome {
+	case decoder.Readable:
+		c.need(v.ValueSHA256 == "" || isHex(v.ValueSHA256, 64), "value_sha256", "value_sha256 must be 64 hex digits")
+		c.need(v.Code+v.Site+v.Hint == "", "outcome", "a readable verdict has no code, site or hint")
+	case decoder.Refused:
+		c.need(v.Code != "", "outcome", "a refused verdict needs a code")
+		c.need(v.ValueSHA256 == "", "value_sha256", "a refused verdict has no value_sha256")
+	case "":
+		c.need(false, "outcome", "the entry has no verdict: outcome is missing; restore it from version control")
+	default:
+		c.fail("outcome", oneOf("outcome", v.Outcome, decoder.Readable, decoder.Refused))
+	}
+}
+
+// Kind returns the kind of area that the claim belongs in, or "" if it is empty.
+func (p *Provenance) Kind() Kind {
+	switch {
+	case p.Source != "" || p.Blob != "":
+		return Mined
+	case len(p.Command) > 0:
+		return Recorded
+	case p.Parent != "" || p.From != "":
+		return Derived
+	}
+	return ""
+}
+
+func (p *Provenance) check(c *checker, kind Kind) {
+	claims := 0
+	for _, made := range []bool{p.Source != "" || p.Blob != "", len(p.Command) > 0, p.Parent != "", p.From != ""} {
+		if made {
+			claims++
+		}
+	}
+	c.need(claims == 1, "sha256", "an entry needs exactly one provenance: source and blob, command, parent, or from")
+	if kind != "" && p.Kind() != kind {
+		c.need(false, "sha256", "the entry has the provenance of a %s fixture, but lies in a %s area; a fixture never changes its area", p.Kind(), kind)
+	}
+	switch p.Kind() {
+	case Mined:
+		c.need(p.Release != "" && p.Source != "", "source", "a mined entry needs release, source and blob")
+		c.need(isObjectID(p.Blob), "blob", "blob must be a git object id of 40 or 64 hex digits")
+	case Recorded:
+		c.need(p.Release != "", "command", "a recorded entry needs a release")
+	}
+	if p.Parent == "" {
+		c.need(p.Truncate == nil && len(p.Splices) == 0, "sha256", "truncate and splices need a parent")
+		return
+	}
+	c.fail("parent", portable.Inside(p.Parent))
+	c.need((p.Truncate != nil) != (len(p.Splices) > 0), "parent", "parent needs either truncate or splices")
+	c.need(p.Truncate == nil || *p.Truncate >= 0, "truncate", "truncate must not be negative")
+	_, err := parseSplices(p.Splices)
+	c.fail("splices", err)
+}
+
+// Marshal spells the entry as its file holds it.
+func (e *Entry) Marshal() []byte {
+	var p tomlfile.Pairs
+	p.String("sha256", e.SHA256)
+	p.Flag("folder", e.Folder)
+	p.List("empty_folders", e.EmptyFolders)
+	p.String("release", e.Release)
+	p.String("source", e.Source)
+	p.String("blob", e.Blob)
+	if p.List("command", e.Command); len(e.Command) > 0 {
+		p.Raw("reproducible", strconv.FormatBool(e.Reproducible))
+	}
+	p.String("parent", e.Parent)
+	if e.Truncate != nil {
+		p.Raw("truncate", strconv.FormatInt(*e.Truncate, 10))
+	}
+	p.List("splices", e.Splices)
+	p.String("from", e.From)
+	p.String("note", e.Note)
+	p.List("covers", e.Covers)
+	p.String("same_value_as", e.SameValueAs)
+	p = append(p, e.pairs()...)
+	p.String("retired", e.Retired)
+	file := tomlfile.File{Text: []byte(p.Text())}
+	for _, change := range e.Changes {
+		var c tomlfile.Pairs
+		c.String("reason", change.Reason)
+		c.Table("was", change.Was.pairs())
+		file = file.Append("[[change]]", c)
+	}
+	return file.Text
+}
+
+func (v Verdict) pairs() tomlfile.Pairs {
+	var p tomlfile.Pairs
+	p.String("outcome", string(v.Outcome))
+	p.String("value_sha256", v.ValueSHA256)
+	p.String("code", v.Code)
+	p.String("site", v.Site)
+	p.String("hint", v.Hint)
+	p.Flag("hint_chosen", v.HintChosen)
+	p.Flag("silent", v.Silent)
+	p.Map("facts", v.Facts)
+	return p
+}

@@ -1,0 +1,195 @@
+package manifest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/icecore-dev/icecore/corpus/internal/portable"
+	"github.com/icecore-dev/icecore/corpus/internal/tomlfile"
+)
+
+// ParseSettings reads the content of a corpus.toml. The name is for messages.
+func ParseSettings(name string, data []byte) (*Settings, error) {
+	file, err := tomlfile.New(name, data)
+	if err != nil {
+		return nil, err
+	}
+	// A newer format has keys that are unknown here. Blaming those would mislead.
+	var version struct {
+		Format int `toml:"format"`
+	}
+	if file.Peek(&version); version.Format > Format {
+		return nil, file.Errorf([]string{"format"}, "format = %d is newer than this icecore, which reads format %d; upgrade icecore", version.Format, Format)
+	}
+	s := new(Settings)
+	if err := file.Decode(s); err != nil {
+		return nil, err
+	}
+	s.fillDefaults()
+	c := checker{file: file}
+	s.check(&c)
+	if c.err != nil {
+		return nil, c.err
+	}
+	return s, nil
+}
+
+func (s *Settings) fillDefaults() {
+	d := &s.Decoder
+	d.Protocol = cmp.Or(d.Protocol, Exec)
+	d.Timeout = cmp.Or(d.Timeout, "10s")
+	d.StartTimeout = cmp.Or(d.StartTimeout, "30s")
+	d.MaxOutput = cmp.Or(d.MaxOutput, "64MiB")
+	d.Values = cmp.Or(d.Values, ValuesSnapshot)
+	d.Messages = cmp.Or(d.Messages, MessagesHint)
+	if d.RefusalExitCodes == nil {
+		d.RefusalExitCodes = []int{1}
+	}
+	if r := s.Roundtrip; r != nil {
+		r.Compare = cmp.Or(r.Compare, CompareValues)
+	}
+	for name, r := range s.Releases {
+		r.Commit = strings.ToLower(r.Commit)
+		s.Releases[name] = r
+	}
+}
+
+// checker keeps the first thing that is wrong with a file.
+type checker struct {
+	file  tomlfile.File
+	table []string
+	err   error
+}
+
+func (c *checker) in(table ...string) { c.table = table }
+
+func (c *checker) fail(key string, err error) {
+	if err != nil && c.err == nil {
+		c.err = c.file.Errorf(append(slices.Clone(c.table), key), "%v", err)
+	}
+}
+
+func (c *checker) need(ok bool, key, format string, args ...any) {
+	if !ok {
+		c.fail(key, fmt.Errorf(format, args...))
+	}
+}
+
+var pointer = regexp.MustCompile(`^(/([^/~]|~[01])*)+$`)
+
+func (c *checker) pointers(list []string) {
+	for _, p := range list {
+		c.need(pointer.MatchString(p), "ignore", `ignore has %q, which is no JSON pointer; write one like "/header/readAt"`, p)
+	}
+}
+
+func (s *Settings) check(c *checker) {
+	c.need(s.Format >= 1, "format", "format = 1 is missing")
+	c.need(s.ID != "", "id", "id is missing; it is any text that no other corpus of the repository has")
+	s.Decoder.check(c)
+	if r := s.Roundtrip; r != nil {
+		c.in("roundtrip")
+		c.need(len(r.Run) > 0, "run", "[roundtrip] needs run, the command that rewrites {} as {out}")
+		c.fail("compare", oneOf("compare", r.Compare, CompareValues, CompareBytes))
+		c.need(r.Compare != CompareBytes || len(r.Ignore) == 0, "ignore", `ignore has no effect with compare = "bytes"`)
+		c.pointers(r.Ignore)
+	}
+	if r := s.Policy.CoverReleases; r != nil {
+		c.in("policy")
+		c.need(r.Tags != "" && doublestar.ValidatePattern(r.Tags), "cover_releases", `cover_releases needs tags, a glob such as "v*"`)
+	}
+	c.in("bazel")
+	c.need(s.Bazel.Shards >= 0, "shards", "shards must not be negative")
+	for _, name := range slices.Sorted(maps.Keys(s.Areas)) {
+		s.checkArea(c, name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Releases)) {
+		s.Releases[name].check(c, name)
+	}
+	c.in("waiver")
+	for _, w := range s.Waivers {
+		c.need(w.Subject != "" && strings.TrimSpace(w.Reason) != "", "reason", "a waiver needs a subject and a reason; `icecore waive` writes one")
+	}
+}
+
+func (d *Decoder) check(c *checker) {
+	c.in("decoder")
+	c.need(len(d.Run) > 0 && d.Run[0] != "", "run", `[decoder] needs run, the decoder's command as a list, such as ["mytool", "dump", "{}"]`)
+	c.fail("protocol", oneOf("protocol", d.Protocol, Exec, Worker))
+	c.need(d.Protocol != Worker || !slices.ContainsFunc(d.Run, func(arg string) bool { return strings.Contains(arg, "{}") }),
+		"run", `run has {}, but a worker gets its fixtures as requests; drop {} or use protocol = "exec"`)
+	c.fail("values", oneOf("values", d.Values, ValuesSnapshot, ValuesDigest, ValuesIgnore))
+	c.fail("messages", oneOf("messages", d.Messages, MessagesHint, MessagesIgnore))
+	c.need(d.Timeout.Value() > 0, "timeout", `timeout is %q; write a time with its unit, such as "10s"`, d.Timeout)
+	c.need(d.StartTimeout.Value() > 0, "start_timeout", `start_timeout is %q; write a time with its unit, such as "30s"`, d.StartTimeout)
+	c.need(d.MaxOutput.Value() > 0 && d.MaxOutput.Value() <= 1<<30, "max_output", `max_output is %q; write a size from "1KiB" to "1GiB", such as "64MiB"`, d.MaxOutput)
+	c.need(d.Jobs >= 0 && d.Jobs <= 1024, "jobs", "jobs is %d; it must be from 1 to 1024, or 0 for one job per core", d.Jobs)
+	c.pointers(d.Ignore)
+	c.need(!slices.Contains(d.RefusalExitCodes, 0), "refusal_exit_codes", "refusal_exit_codes has 0, which always means readable")
+	for _, pattern := range d.CrashPatterns {
+		if _, err := regexp.Compile(pattern); err != nil {
+			c.fail("crash_patterns", fmt.Errorf("crash_patterns: %w", err))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.Env)) {
+		c.need(name != "" && !strings.ContainsAny(name, "=\x00"), "env", "env has %q, which is no variable name", name)
+	}
+}
+
+func (s *Settings) checkArea(c *checker, name string) {
+	c.in("areas", name)
+	if err := s.checkAreaName(name); err != nil {
+		c.fail("", fmt.Errorf("area %q: %w", name, err))
+	}
+	area := s.Areas[name]
+	c.fail("kind", oneOf("kind", area.Kind, Mined, Recorded, Derived))
+	for _, glob := range area.Exclude {
+		c.need(doublestar.ValidatePattern(glob), "exclude", "exclude has %q, which is no glob", glob)
+	}
+}
+
+func (s *Settings) checkAreaName(name string) error {
+	if err := cmp.Or(portable.Inside(name), portable.Check(name)); err != nil {
+		return err
+	}
+	folded := portable.Fold(name)
+	if top, _, _ := strings.Cut(folded, "/"); top == EntriesDir || top == SettingsFile || strings.HasPrefix(top, ".icecore") {
+		return errors.New("icecore keeps its own files under that name")
+	}
+	for _, other := range slices.Sorted(maps.Keys(s.Areas)) {
+		if other != name && strings.HasPrefix(folded+"/", portable.Fold(other)+"/") {
+			return fmt.Errorf("it overlaps the area %q, and areas don't nest", other)
+		}
+	}
+	return nil
+}
+
+func (r Release) check(c *checker, name string) {
+	c.in("releases", name)
+	c.need(name != "", "", "a release needs a name")
+	c.need(r.Commit == "" || isObjectID(r.Commit), "commit", "commit is %q; it must be a full id of 40 or 64 hex digits", r.Commit)
+	c.need(r.Package == "" || r.Commit == "", "package", "release %q has both package and commit; keep one", name)
+	c.need(r.Package == "" || strings.HasPrefix(r.Package, "pkg:"), "package", `package is %q; write a package URL, such as "pkg:pypi/foo@1.2"`, r.Package)
+	c.need(r.Tagged() || r.Package != "" || r.Commit != "", "tag", "release %q has tag = false, so it needs a commit", name)
+	if r.Protocol != "" {
+		c.fail("protocol", oneOf("protocol", r.Protocol, Exec, Worker))
+	}
+}
+
+func isObjectID(s string) bool { return isHex(s, 40) || isHex(s, 64) }
+
+func isHex(s string, length int) bool {
+	for i := range len(s) {
+		if (s[i] < '0' || s[i] > '9') && (s[i] < 'a' || s[i] > 'f') {
+			return false
+		}
+	}
+	return len(s) == length
+}

@@ -1,0 +1,236 @@
+// Package manifest is the stored form of a corpus: its settings in corpus.toml,
+// and one entry for each fixture.
+//
+// It parses, checks and spells those files. It never touches a disk, so the same
+// code reads a working tree and a state in history. Every key here is stored by
+// users, and keeps its meaning in all later versions.
+package manifest
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+const (
+	// Format is the newest stored format that this version reads.
+	Format = 1
+	// SettingsFile is the file that makes a folder a corpus.
+	SettingsFile = "corpus.toml"
+	// EntriesDir is the folder of a corpus that holds entries and snapshots.
+	EntriesDir = "entries"
+)
+
+// Settings is the content of corpus.toml. [ParseSettings] fills in the defaults.
+type Settings struct {
+	// Format is the oldest format that a reader must know.
+	Format int `toml:"format"`
+	// ID identifies the corpus in history, across moves.
+	ID        string             `toml:"id"`
+	Decoder   Decoder            `toml:"decoder"`
+	Roundtrip *Roundtrip         `toml:"roundtrip"`
+	Policy    Policy             `toml:"policy"`
+	Bazel     Bazel              `toml:"bazel"`
+	Areas     map[string]Area    `toml:"areas"`
+	Releases  map[string]Release `toml:"releases"`
+	Waivers   []Waiver           `toml:"waiver"`
+}
+
+// Decoder says how to build and run today's decoder, and what of its answer counts.
+type Decoder struct {
+	Build    []string `toml:"build"`
+	Run      []string `toml:"run"`
+	Protocol Protocol `toml:"protocol"`
+	// Timeout bounds the work on one fixture, and StartTimeout a worker's start.
+	Timeout      Duration `toml:"timeout"`
+	StartTimeout Duration `toml:"start_timeout"`
+	// Jobs is the number of decoders at a time; 0 means one for each core.
+	Jobs int               `toml:"jobs"`
+	Env  map[string]string `toml:"env"`
+	// MaxOutput bounds each output stream of a program, and a worker's line.
+	MaxOutput Size     `toml:"max_output"`
+	Values    Values   `toml:"values"`
+	Messages  Messages `toml:"messages"`
+	// Ignore holds JSON pointers that are left out of a value; * matches one step.
+	Ignore           []string `toml:"ignore"`
+	RefusalExitCodes []int    `toml:"refusal_exit_codes"`
+	// CrashPatterns holds regular expressions. Nil stands for the built-in ones,
+	// which know the uncaught-exception traces of the common runtimes.
+	CrashPatterns []string `toml:"crash_patterns"`
+}
+
+// Protocol is the way in which icecore talks to a decoder.
+type Protocol string
+
+const (
+	// Exec starts the program once for each fixture.
+	Exec Protocol = "exec"
+	// Worker keeps the program running and exchanges JSON lines with it.
+	Worker Protocol = "worker"
+)
+
+// Values says what a verdict keeps of a decoded value.
+type Values string
+
+// The settings of values, from the one that keeps most to the one that keeps least.
+const (
+	ValuesSnapshot Values = "snapshot"
+	ValuesDigest   Values = "digest"
+	ValuesIgnore   Values = "ignore"
+)
+
+// Messages says whether the wording of a refusal is a promise.
+type Messages string
+
+// The settings of messages.
+const (
+	MessagesHint   Messages = "hint"
+	MessagesIgnore Messages = "ignore"
+)
+
+// Roundtrip rewrites each readable fixture and compares the result with it.
+type Roundtrip struct {
+	Run     []string `toml:"run"`
+	Ignore  []string `toml:"ignore"`
+	Compare Compare  `toml:"compare"`
+}
+
+// Compare says what a round trip must preserve.
+type Compare string
+
+// The settings of compare.
+const (
+	CompareValues Compare = "values"
+	CompareBytes  Compare = "bytes"
+)
+
+// Policy is what the corpus as a whole must cover.
+type Policy struct {
+	RequireFeatures []string       `toml:"require_features"`
+	CoverReleases   *CoverReleases `toml:"cover_releases"`
+}
+
+// CoverReleases demands a fixture for each tag that matches Tags, from Since on.
+type CoverReleases struct {
+	Tags  string `toml:"tags"`
+	Since string `toml:"since"`
+}
+
+// Bazel holds what the Gazelle extension needs.
+type Bazel struct {
+	// Decoder is the label of the target that takes the place of the build command.
+	Decoder string `toml:"decoder"`
+	Shards  int    `toml:"shards"`
+}
+
+// Area is a folder whose fixtures share one kind of provenance.
+type Area struct {
+	Kind Kind `toml:"kind"`
+	// Exclude holds globs, relative to the area, of files that are no fixtures.
+	Exclude []string `toml:"exclude"`
+	// SoleWitness admits only a fixture that shows what no other does.
+	SoleWitness bool `toml:"sole_witness"`
+	// Permanent forbids any change of outcome, code or site.
+	Permanent bool `toml:"permanent"`
+}
+
+// Excludes reports whether the path, relative to the area, is no fixture.
+func (a Area) Excludes(path string) bool {
+	for _, glob := range a.Exclude {
+		if doublestar.MatchUnvalidated(glob, path) {
+			return true
+		}
+	}
+	return false
+}
+
+// Kind is a claim about where a fixture's bytes came from.
+type Kind string
+
+const (
+	// Mined bytes were in the repository at a release.
+	Mined Kind = "mined"
+	// Recorded bytes were written by a release's own build.
+	Recorded Kind = "recorded"
+	// Derived bytes were made from another fixture, or after a cited source.
+	Derived Kind = "derived"
+)
+
+// Release pins a name that entries cite.
+type Release struct {
+	Commit string `toml:"commit"`
+	// Tag is false for a release that has no tag; see [Release.Tagged].
+	Tag *bool `toml:"tag"`
+	// Package is the package URL of a release that has no commit.
+	Package string `toml:"package"`
+	// Skip says why the release needs no fixture.
+	Skip string `toml:"skip"`
+	// Build, Run and Protocol override the decoder's at this release.
+	Build    []string `toml:"build"`
+	Run      []string `toml:"run"`
+	Protocol Protocol `toml:"protocol"`
+}
+
+// Tagged reports whether the release's name is that of a git tag.
+func (r Release) Tagged() bool { return r.Package == "" && (r.Tag == nil || *r.Tag) }
+
+// Waiver excuses one exact finding of verify.
+type Waiver struct {
+	// Subject is what the finding is about: a fixture, a release or a setting.
+	Subject string `toml:"subject"`
+	Status  string `toml:"status"`
+	// Finding tells this finding from any later one on the same subject.
+	Finding string `toml:"finding"`
+	Reason  string `toml:"reason"`
+}
+
+// AreaOf returns the name of the area that holds a path of the corpus.
+func (s *Settings) AreaOf(path string) (name string, ok bool) {
+	for i := range len(path) {
+		if path[i] == '/' {
+			if _, ok := s.Areas[path[:i]]; ok {
+				return path[:i], true
+			}
+		}
+	}
+	return "", false
+}
+
+// Duration is a length of time as the manifest spells it, such as "10s".
+type Duration string
+
+// Value returns the length of time, or 0 if the spelling is wrong.
+func (d Duration) Value() time.Duration {
+	v, _ := time.ParseDuration(string(d))
+	return v
+}
+
+// Size is a number of bytes as the manifest spells it, such as "64MiB".
+type Size string
+
+// Value returns the number of bytes, or 0 if the spelling is wrong.
+func (s Size) Value() int64 {
+	for i, unit := range []string{"KiB", "MiB", "GiB"} {
+		if digits, ok := strings.CutSuffix(string(s), unit); ok {
+			if n, err := strconv.ParseUint(strings.TrimSpace(digits), 10, 31); err == nil {
+				return int64(n) << (10 * (i + 1))
+			}
+		}
+	}
+	return 0
+}
+
+// oneOf reports an error unless value is among the choices.
+func oneOf[T ~string](key string, value T, choices ...T) error {
+	quoted := make([]string, len(choices))
+	for i, c := range choices {
+		if c == value {
+			return nil
+		}
+		quoted[i] = strconv.Quote(string(c))
+	}
+	return fmt.Errorf("%s is %q; it must be one of %s", key, value, strings.Join(quoted, ", "))
+}

@@ -1,0 +1,199 @@
+// Package report holds the findings of a command, and writes them for people
+// and for programs.
+//
+// It decides nothing about a fixture. Text in a finding may come from a decoder
+// or a stranger's manifest, and stays text in every format.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/icecore-dev/icecore/corpus/fault"
+	"github.com/icecore-dev/icecore/corpus/internal/plain"
+	"github.com/icecore-dev/icecore/corpus/manifest"
+)
+
+// Report is the findings of one command.
+type Report struct {
+	// Command is the command that made it, such as "check".
+	Command string
+	// Results has one element for each fixture, and one for each finding on a
+	// setting, a release or a feature.
+	Results  []Result
+	Warnings []Notice
+	// Errors are what kept a corpus from being judged. Each fails the report.
+	Errors []Notice
+}
+
+// Result is the finding on one fixture. A failure says what was owed, what
+// happened, the likely cause and the next step.
+type Result struct {
+	// Corpus is the corpus folder as the user would spell it.
+	Corpus string
+	// Path is relative to the corpus.
+	Path   string
+	Status Status
+	Owed   string
+	Got    string
+	Diff   []Difference
+	Cause  string
+	Next   string
+	// File is the file, relative to the corpus, that an annotation points at. If it
+	// is empty, that is the entry of Path.
+	File string
+	// Entry is the fixture's entry, where the command was asked to keep it.
+	Entry *manifest.Entry
+}
+
+// Difference is one place at which two values disagree.
+type Difference struct {
+	// Field is a JSON pointer, a line number or the name of a fact.
+	Field string `json:"field"`
+	// Was and Now are excerpts. One is empty where that side has nothing there.
+	Was string `json:"was"`
+	Now string `json:"now"`
+}
+
+// Notice is a warning or an error about a corpus as a whole.
+type Notice struct {
+	Corpus  string `json:"corpus"`
+	Message string `json:"message"`
+	// Code is the exit code that an error calls for.
+	Code fault.Code `json:"-"`
+}
+
+// String describes the difference in one line.
+func (d Difference) String() string {
+	return fmt.Sprintf("%s: was %s, now %s", d.Field, cmp.Or(d.Was, "absent"), cmp.Or(d.Now, "absent"))
+}
+
+// Detail returns all that the result says, one part a line.
+func (r *Result) Detail() string {
+	if r.Status.Passes() {
+		return r.Got
+	}
+	var lines []string
+	for _, p := range append(r.facts(), r.advice()...) {
+		lines = append(lines, p.label+": "+p.text)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// part is one labelled piece of a result.
+type part struct{ label, text string }
+
+func present(parts ...part) []part {
+	return slices.DeleteFunc(parts, func(p part) bool { return p.text == "" })
+}
+
+func (r *Result) facts() []part {
+	parts := present(part{"owed", r.Owed}, part{"got", r.Got})
+	for _, d := range r.Diff {
+		parts = append(parts, part{"diff", d.String()})
+	}
+	return parts
+}
+
+func (r *Result) advice() []part { return present(part{"cause", r.Cause}, part{"next", r.Next}) }
+
+// Warn adds a warning.
+func (r *Report) Warn(corpus, message string) {
+	r.Warnings = append(r.Warnings, Notice{Corpus: corpus, Message: message})
+}
+
+// Fail adds an error.
+func (r *Report) Fail(corpus string, err error) {
+	r.Errors = append(r.Errors, Notice{corpus, err.Error(), fault.Of(err)})
+}
+
+// Merge adds all of another report.
+func (r *Report) Merge(other *Report) {
+	if len(r.Results) == 0 {
+		r.Results = other.Results
+	} else {
+		r.Results = append(r.Results, other.Results...)
+	}
+	r.Warnings = append(r.Warnings, other.Warnings...)
+	r.Errors = append(r.Errors, other.Errors...)
+}
+
+// Code returns the exit code. A report without any result never passes.
+func (r *Report) Code() fault.Code {
+	code := fault.None
+	for _, e := range r.Errors {
+		code = fault.Worst(code, e.Code)
+	}
+	for i := range r.Results {
+		if s := r.Results[i].Status; s == Unverifiable {
+			code = fault.Worst(code, fault.Undecided)
+		} else if !s.Passes() {
+			code = fault.Worst(code, fault.Refused)
+		}
+	}
+	if code == fault.None && len(r.Results) == 0 {
+		return fault.Refused
+	}
+	return code
+}
+
+// group is the results that share a status.
+type group struct {
+	status  Status
+	results []*Result
+}
+
+// groups returns the results by status, the gravest first.
+func (r *Report) groups() []group {
+	var groups []group
+	for i := range r.Results {
+		result := &r.Results[i]
+		at := slices.IndexFunc(groups, func(g group) bool { return g.status == result.Status })
+		if at < 0 {
+			at, groups = len(groups), append(groups, group{status: result.Status})
+		}
+		groups[at].results = append(groups[at].results, result)
+	}
+	slices.SortStableFunc(groups, func(a, b group) int { return a.status.rank() - b.status.rank() })
+	return groups
+}
+
+// Format is a way to write a report.
+type Format string
+
+// The formats.
+const (
+	Text Format = "text"
+	JSON Format = "json"
+)
+
+// Formats lists every format.
+func Formats() []Format { return []Format{Text, JSON} }
+
+// Style adjusts the text format.
+type Style struct {
+	Color bool
+	// Verbose spells out every result, where the default abridges long groups.
+	Verbose bool
+}
+
+// Write writes the report in a format. The text format only counts Errors; their
+// messages are for the caller to put on standard error.
+func (r *Report) Write(w io.Writer, format Format, style Style) error {
+	switch format {
+	case Text:
+		return r.writeText(w, style)
+	case JSON:
+		return r.writeJSON(w)
+	}
+	return fault.Invalid.Errorf("unknown format %q", format)
+}
+
+// Plain spells out the characters of s that a terminal would act on, line ends too.
+func Plain(s string) string { return plain.Line(s) }
+
+// Command spells words as a command that a user can paste into a shell.
+func Command(words ...string) string { return plain.Command(words...) }

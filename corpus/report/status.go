@@ -1,0 +1,94 @@
+package report
+
+import "slices"
+
+// Status is the finding on one fixture.
+type Status string
+
+// The statuses that pass.
+const (
+	OK      Status = "ok"
+	Retired Status = "retired"
+	Cited   Status = "cited"
+	Waived  Status = "waived"
+)
+
+// The failures of check.
+const (
+	Broke           Status = "broke"
+	Loosened        Status = "loosened"
+	ValueChanged    Status = "value-changed"
+	RefusalChanged  Status = "refusal-changed"
+	Crashed         Status = "crashed"
+	TimedOut        Status = "timed-out"
+	RoundtripFailed Status = "roundtrip-failed"
+	Edited          Status = "edited"
+	Missing         Status = "missing"
+	Unlisted        Status = "unlisted"
+	Policy          Status = "policy"
+)
+
+// The failures of verify.
+const (
+	Rewritten          Status = "rewritten"
+	Removed            Status = "removed"
+	NotAtRelease       Status = "not-at-release"
+	NoSuchRelease      Status = "no-such-release"
+	TagMoved           Status = "tag-moved"
+	BadDerivation      Status = "bad-derivation"
+	NotReproduced      Status = "not-reproduced"
+	RulesChanged       Status = "rules-changed"
+	UnexplainedVerdict Status = "unexplained-verdict"
+	UncoveredRelease   Status = "uncovered-release"
+	Unverifiable       Status = "unverifiable"
+)
+
+type meaning struct {
+	status Status
+	text   string
+}
+
+// meanings is in the order of what a maintainer should read first.
+var meanings = []meaning{
+	{Broke, "was readable, and is now refused"},
+	{Crashed, "the decoder crashed"},
+	{TimedOut, "the decoder gave no answer in time"},
+	{Edited, "the bytes are not the frozen ones"},
+	{Missing, "a frozen file is gone"},
+	{ValueChanged, "still readable, with another result"},
+	{RoundtripFailed, "rewriting it does not preserve it"},
+	{Loosened, "was refused, and is now readable"},
+	{RefusalChanged, "still refused, in another way"},
+	{Unlisted, "lies in an area without an entry"},
+	{Policy, "a required feature has no witness"},
+	{Rewritten, "differs from what history holds"},
+	{Removed, "history has it, and the tree does not"},
+	{NotAtRelease, "the release does not hold these bytes"},
+	{NoSuchRelease, "the cited release does not exist"},
+	{TagMoved, "the tag is not on its pinned commit"},
+	{BadDerivation, "the parent does not yield these bytes"},
+	{NotReproduced, "the release's command does not write these bytes"},
+	{RulesChanged, "the corpus checks less than it did"},
+	{UnexplainedVerdict, "a verdict changed without a proper record"},
+	{UncoveredRelease, "a release has no fixture"},
+	{Unverifiable, "history or tags are missing"},
+	{Waived, "a known finding, excused"},
+	{Cited, "pinned, with a claim that no machine checked"},
+	{Retired, "withdrawn on purpose"},
+	{OK, "holds"},
+}
+
+// Passes reports whether the status is no failure.
+func (s Status) Passes() bool { return s == OK || s == Retired || s == Cited || s == Waived }
+
+// rank is the status's place in meanings; one that is not there comes first.
+func (s Status) rank() int {
+	return slices.IndexFunc(meanings, func(m meaning) bool { return m.status == s })
+}
+
+func (s Status) meaning() string {
+	if i := s.rank(); i >= 0 {
+		return meanings[i].text
+	}
+	return ""
+}
