@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Static checks of the Go code, Starlark, shell scripts and workflows.
+source .ci/lib.sh
+need_conda golangci-lint=2.12.2 buildifier=8.5.1 shellcheck=0.11.0 actionlint=1.7.12
+
+packages=()
+for module in "${MODULES[@]}"; do packages+=("./$module/..."); done
+
+# sources PATHSPEC... lists the project's own files, without frozen ones and test data.
+sources() {
+  git ls-files -z --cached --others --exclude-standard -- "$@" ':!:*/testdata/*'
+}
+lint_starlark() { sources '*.bazel' '*.bzl' | xargs -0 buildifier -mode=check -lint=warn; }
+lint_shell() { sources '*.sh' .ci/run tools/bazel ':!:fixtures' | xargs -0 shellcheck --external-sources; }
+
+check golangci-lint golangci-lint run "${packages[@]}"
+for os in linux darwin windows; do
+  check "go vet for $os" env GOOS=$os go vet -tags e2e "${packages[@]}"
+done
+for module in "${MODULES[@]}"; do
+  check "$module/go.mod is tidy" env GOWORK=off go -C "$module" mod tidy -diff
+done
+check buildifier lint_starlark
+check shellcheck lint_shell
