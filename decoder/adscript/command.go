@@ -1,0 +1,179 @@
+package adscript
+
+import "slices"
+
+// command says how the arguments of one command are read.
+type command struct {
+	flags []flagRule
+	// runtime is looked for in what flags leave over.
+	runtime []flagRule
+	// shape makes the positionals of what is left; nil keeps it as it is.
+	shape func(p *parser, a *Action, args []string) []string
+	// check has the last word on the finished action.
+	check   func(p *parser, a *Action) *Refusal
+	feature feature
+}
+
+func toggleFlag(spelling, name string, on bool) flagRule {
+	return flagRule{spelling: spelling, name: name, policy: toggle, on: on}
+}
+
+func softFlag(spelling, name string) flagRule {
+	return flagRule{spelling: spelling, name: name, policy: soft, read: count}
+}
+
+func greedyFlag(spelling, name string, read reader) flagRule {
+	return flagRule{spelling: spelling, name: name, policy: greedy, read: read}
+}
+
+func strictFlag(spelling, name string, read reader, s site, needs string) flagRule {
+	return flagRule{spelling: spelling, name: name, policy: strict, read: read, site: s, message: needs}
+}
+
+func removedFlag(spelling string, s site, message string) flagRule {
+	return flagRule{spelling: spelling, policy: removed, site: s, message: message}
+}
+
+var (
+	countFlag = softFlag("--count", "count")
+	holdFlag  = softFlag("--hold-ms", "holdMs")
+	pauseFlag = softFlag("--pause-ms", "pauseMs")
+
+	tapFlags = []flagRule{
+		countFlag,
+		holdFlag,
+		softFlag("--interval-ms", "intervalMs"),
+		softFlag("--jitter-px", "jitterPx"),
+		toggleFlag("--double-tap", "doubleTap", true),
+		greedyFlag("--button", "clickButton", oneOf("primary", "secondary", "middle")),
+	}
+	typingFlags  = []flagRule{softFlag("--delay-ms", "delayMs")}
+	gestureFlags = []flagRule{softFlag("--pointer-count", "pointerCount"), holdFlag, countFlag, pauseFlag}
+	runtimeFlags = []flagRule{
+		greedyFlag("--platform", "platform", oneOf("ios", "android", "harmonyos")),
+		greedyFlag("--metro-port", "metroPort", count),
+		greedyFlag("--metro-host", "metroHost", anyToken),
+		greedyFlag("--bundle-url", "bundleUrl", anyToken),
+		greedyFlag("--launch-url", "launchUrl", anyToken),
+	}
+)
+
+var commands = withFeatures(map[string]*command{
+	"click":     {flags: tapFlags, shape: shapeTap},
+	"press":     {flags: tapFlags, shape: shapeTap},
+	"fill":      {flags: typingFlags, shape: shapeFill},
+	"type":      {flags: typingFlags},
+	"get":       {shape: shapeGet},
+	"longpress": {shape: unpinAll},
+	"hover":     {shape: unpinAll},
+	"gesture":   {flags: gestureFlags, check: checkGesture},
+	"runtime":   {flags: runtimeFlags},
+	"fold":      {flags: []flagRule{greedyFlag("--keyframes", "keyframes", anyToken)}},
+	"swipe": {check: checkSwipe, flags: []flagRule{
+		countFlag,
+		pauseFlag,
+		greedyFlag("--pattern", "pattern", oneOf("one-way", "ping-pong")),
+	}},
+	"scroll": {shape: unpinAll, flags: []flagRule{
+		greedyFlag("--until", "until", anyToken),
+		softFlag("--max-passes", "maxPasses"),
+	}},
+	"wait": {shape: unpinAll, flags: []flagRule{
+		toggleFlag("--raw", "snapshotRaw", true),
+		softFlag("--depth", "snapshotDepth"),
+		greedyFlag("--scope", "snapshotScope", anyToken),
+	}},
+	"open": {runtime: runtimeFlags, flags: []flagRule{
+		toggleFlag("--relaunch", "relaunch", true),
+		toggleFlag("--test-ime", "testIme", true),
+		toggleFlag("--no-test-ime", "testIme", false),
+		strictFlag("--surface", "surface", surface, openSurfaceInvalid, "one of app, frontmost-app, desktop and menubar"),
+	}},
+	"snapshot": {shape: dropAll, flags: []flagRule{
+		toggleFlag("-i", "snapshotInteractiveOnly", true),
+		toggleFlag("--raw", "snapshotRaw", true),
+		toggleFlag("--force-full", "snapshotForceFull", true),
+		greedyFlag("-d", "snapshotDepth", countOrEmpty),
+		greedyFlag("--depth", "snapshotDepth", countOrEmpty),
+		greedyFlag("-s", "snapshotScope", anyToken),
+		greedyFlag("--scope", "snapshotScope", anyToken),
+		greedyFlag("--backend", "", anyToken),
+	}},
+	"record": {flags: []flagRule{
+		toggleFlag("--hide-touches", "hideTouches", true),
+		greedyFlag("--fps", "fps", roundedDown),
+		greedyFlag("--quality", "quality", quality),
+		removedFlag("--max-size", recordMaxSizeRemoved,
+			"record --max-size was removed; recordings capture at native resolution"),
+	}},
+	"screenshot": {flags: []flagRule{
+		toggleFlag("--fullscreen", "screenshotFullscreen", true),
+		toggleFlag("--full", "screenshotFullscreen", true),
+		toggleFlag("-f", "screenshotFullscreen", true),
+		toggleFlag("--no-stabilize", "screenshotNoStabilize", true),
+		toggleFlag("--no-stabilize=false", "screenshotNoStabilize", false),
+		toggleFlag("--normalize-status-bar", "screenshotNormalizeStatusBar", true),
+		strictFlag("--pixel-density", "screenshotPixelDensity", positiveWhole, screenshotDensityInvalid,
+			"a whole number of at least 1"),
+		strictFlag("--scale", "screenshotScale", scale, screenshotScaleInvalid, "a number from 0.01 to 1"),
+		strictFlag("--crop-on", "screenshotCropOn", nonEmpty, screenshotCropMissing, "a selector"),
+		removedFlag("--max-size", screenshotMaxSizeRemoved, "screenshot --max-size was removed; "+
+			"use --scale <0.01-1> (or AGENT_DEVICE_SCREENSHOT_SCALE) to downscale proportionally"),
+	}},
+
+	// These are read like any other word. They are listed to have features of their own.
+	"back":  {},
+	"close": {},
+	"find":  {},
+	"is":    {},
+})
+
+var otherCommand = &command{feature: newFeature("command:other")}
+
+// withFeatures gives a feature to each command, and to each flag of each command.
+func withFeatures(table map[string]*command) map[string]*command {
+	for name, c := range table {
+		c.feature = newFeature("command:" + name)
+		c.flags, c.runtime = slices.Clone(c.flags), slices.Clone(c.runtime)
+		for _, rules := range [][]flagRule{c.flags, c.runtime} {
+			for i, rule := range rules {
+				if rule.policy != removed {
+					rules[i].feature = newFeature("flag:" + name + ":" + rule.spelling)
+				}
+			}
+		}
+	}
+	return table
+}
+
+// arguments completes an action from the tokens after its command.
+func (p *parser) arguments(a *Action, args []string) (r *Refusal) {
+	c := commands[a.Command]
+	if c == nil {
+		c = otherCommand
+	}
+	p.note(c.feature)
+	if c.flags != nil {
+		if a.Flags, args, r = p.takeFlags(c.flags, args); r != nil {
+			return r
+		}
+	}
+	if c.runtime != nil {
+		if a.Runtime, args, r = p.takeFlags(c.runtime, args); r != nil {
+			return r
+		}
+		if !slices.ContainsFunc(a.Runtime, func(f Flag) bool { return f.Kind != Text || f.Text != "" }) {
+			a.Runtime = nil
+		}
+	}
+	if c.shape != nil {
+		args = c.shape(p, a, args)
+	}
+	if len(args) > 0 {
+		a.Positionals = slices.Clip(args)
+	}
+	if c.check != nil {
+		return c.check(p, a)
+	}
+	return nil
+}

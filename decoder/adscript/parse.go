@@ -1,0 +1,145 @@
+package adscript
+
+// This file drives a parse. The body pass classifies each line and hands it to
+// annotation.go, or to token.go and then command.go, which calls on flag.go,
+// positional.go and gesture.go. The header pass, in header.go, comes second, so
+// that a fault in the body is reported before one in the header.
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/icecore-dev/icecore/decoder"
+)
+
+// Parse reads a script. An error about the script is a [*Refusal]. The result
+// does not refer to data.
+func Parse(data []byte) (*Script, error) {
+	var p parser
+	if err := p.parse(data); err != nil {
+		return nil, err
+	}
+	return &p.script, nil
+}
+
+// Decode is the [decoder.Func] for scripts, in [decoder.Bytes] mode. It is safe
+// for concurrent use.
+func Decode(in decoder.Input) (decoder.Result, error) {
+	p := parsers.Get().(*parser)
+	defer parsers.Put(p)
+	if err := p.parse(in.Data); err != nil {
+		if r, ok := errors.AsType[*Refusal](err); ok {
+			return decoder.Refuse(Code, r.Site, r.Message), nil
+		}
+		return decoder.Result{}, err
+	}
+	p.json = p.script.appendJSON(p.json[:0])
+	return decoder.Result{Outcome: decoder.Readable, Value: bytes.Clone(p.json), Features: p.script.Features()}, nil
+}
+
+var parsers = sync.Pool{New: func() any { return new(parser) }}
+
+// parser holds the state of one parse. The actions' slices and strings are cut
+// from a few shared buffers, so that a token costs no allocation.
+type parser struct {
+	script  Script
+	line    int
+	waiting annotation // for the action on the next line
+
+	words []string        // backs every Action.Positionals
+	flags []Flag          // backs every Action.Flags and Action.Runtime
+	built strings.Builder // backs the strings that are not verbatim in the script
+	json  []byte
+}
+
+// parse invalidates the slices of the script that p held before.
+func (p *parser) parse(data []byte) error {
+	*p = parser{script: Script{Actions: p.script.Actions[:0]}, words: p.words[:0], flags: p.flags[:0], json: p.json}
+	if !utf8.Valid(data) {
+		p.note(usesInvalidUTF8)
+		var err error
+		if data, err = unicode.UTF8.NewDecoder().Bytes(data); err != nil {
+			return fmt.Errorf("replace invalid UTF-8: %w", err)
+		}
+	}
+	text := string(data)
+	p.noteIf(strings.HasPrefix(text, "\ufeff"), usesBOM)
+	p.noteIf(strings.Contains(text, "\r\n"), usesCRLF)
+	if r := p.body(text); r != nil {
+		return r
+	}
+	if r := p.header(text); r != nil {
+		return r
+	}
+	return nil
+}
+
+func (p *parser) body(text string) *Refusal {
+	for line := range strings.SplitSeq(text, "\n") {
+		p.line++
+		if r := p.bodyLine(trim(line)); r != nil {
+			return r
+		}
+	}
+	return p.interrupt(annotationAtEnd, "the script ends there")
+}
+
+func (p *parser) bodyLine(line string) *Refusal {
+	switch {
+	case line == "":
+		if p.waiting.tag == "" {
+			return nil
+		}
+		return p.refuseExactly(annotationThenBlank,
+			"%s annotation on line %d must be immediately followed by its action line (line %d is blank).",
+			p.waiting.tag, p.waiting.line, p.line)
+	case line[0] == '#':
+		return p.comment(line)
+	case isEnv(line):
+		if r := p.interrupt(annotationThenEnv, "an env directive is in the way"); r != nil {
+			return r
+		}
+		if len(p.script.Actions) > 0 {
+			return p.refuseExactly(envAfterAction, "env directives must precede all actions (line %d).", p.line)
+		}
+		return nil
+	}
+
+	start := len(p.words)
+	if r := p.tokenize(line); r != nil {
+		return r
+	}
+	name, args := p.words[start], p.words[start+1:]
+	if name == "context" {
+		p.note(usesContext)
+		return p.interrupt(annotationThenContext, "the next line is a context line, which is not an action")
+	}
+	p.noteIf(!p.script.features[usesVariable] && strings.Contains(line, "${"), usesVariable)
+	p.script.Actions = append(p.script.Actions,
+		Action{Line: p.line, Command: name, Target: p.waiting.target, Targets: p.waiting.targets})
+	p.waiting = annotation{}
+	return p.arguments(&p.script.Actions[len(p.script.Actions)-1], args)
+}
+
+func isEnv(line string) bool {
+	return strings.HasPrefix(line, "env") && (len(line) == 3 || line[3] == ' ' || line[3] == '\t')
+}
+
+// startString makes room for a string of up to size bytes, and returns the mark
+// to give to endString once it is written to p.built. A full buffer is left to
+// the strings that are in it, and not copied.
+func (p *parser) startString(size int) (mark int) {
+	if p.built.Cap()-p.built.Len() < size {
+		p.built.Reset()
+		p.built.Grow(max(size, 1024))
+	}
+	return p.built.Len()
+}
+
+func (p *parser) endString(mark int) string { return p.built.String()[mark:] }
