@@ -72,6 +72,6 @@ func BenchmarkServe(b *testing.B) {
 			requests[i] = bytes.NewReader(request)
 		}
 		b.ResetTimer()
-		require.NoError(b, decoder.Serve(io.MultiReader(requests...), io.Discard, decoder.Bytes, Decode))
+		require.NoError(b, Serve(io.MultiReader(requests...), io.Discard))
 	})
 }

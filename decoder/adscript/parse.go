@@ -6,16 +6,11 @@ package adscript
 // that a fault in the body is reported before one in the header.
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
-
-	"github.com/icecore-dev/icecore/decoder"
 )
 
 // Parse reads a script. An error about the script is a [*Refusal]. The result
@@ -28,23 +23,6 @@ func Parse(data []byte) (*Script, error) {
 	return &p.script, nil
 }
 
-// Decode is the [decoder.Func] for scripts, in [decoder.Bytes] mode. It is safe
-// for concurrent use.
-func Decode(in decoder.Input) (decoder.Result, error) {
-	p := parsers.Get().(*parser)
-	defer parsers.Put(p)
-	if err := p.parse(in.Data); err != nil {
-		if r, ok := errors.AsType[*Refusal](err); ok {
-			return decoder.Refuse(Code, r.Site, r.Message), nil
-		}
-		return decoder.Result{}, err
-	}
-	p.json = p.script.appendJSON(p.json[:0])
-	return decoder.Result{Outcome: decoder.Readable, Value: bytes.Clone(p.json), Features: p.script.Features()}, nil
-}
-
-var parsers = sync.Pool{New: func() any { return new(parser) }}
-
 // parser holds the state of one parse. The actions' slices and strings are cut
 // from a few shared buffers, so that a token costs no allocation.
 type parser struct {
@@ -55,7 +33,7 @@ type parser struct {
 	words []string        // backs every Action.Positionals
 	flags []Flag          // backs every Action.Flags and Action.Runtime
 	built strings.Builder // backs the strings that are not verbatim in the script
-	json  []byte
+	json  []byte          // an annotation's payload, and in the end the value
 }
 
 // parse invalidates the slices of the script that p held before.

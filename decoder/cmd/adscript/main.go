@@ -40,7 +40,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	case args[0] != "-" && strings.HasPrefix(args[0], "-"):
 		status, complaint = exitTrouble, fmt.Sprintf("adscript: unknown flag %q\n%s", args[0], usage)
 	case args[0] == "serve":
-		err = decoder.Serve(stdin, stdout, decoder.Bytes, adscript.Decode)
+		err = adscript.Serve(stdin, stdout)
 	default:
 		var result decoder.Result
 		if result, err = decodeFile(args[0], stdin); result.Outcome == decoder.Refused {
