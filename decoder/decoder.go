@@ -51,6 +51,9 @@ type Result struct {
 	// Value is the decoded value of a readable fixture. The worker protocol
 	// carries only JSON.
 	Value []byte
+	// Verbatim promises that Value is valid JSON on one line. [Serve] then sends
+	// it without checking it, which can cost a fast decoder a third of its time.
+	Verbatim bool
 	// Code classifies a refusal, such as "Malformed" or "TooNew".
 	Code string
 	// Message is what a user would be told of a refusal.

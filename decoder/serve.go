@@ -1,6 +1,7 @@
 package decoder
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -41,8 +42,9 @@ type response struct {
 func Serve(in io.Reader, out io.Writer, mode Mode, decode Func) error {
 	// A message may quote damaged input, which must not take the worker down.
 	// Checking for duplicate names is left to icecore, which does so anyway.
-	answers := jsontext.NewEncoder(out, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-	if err := json.MarshalEncode(answers, greeting{Protocol, mode}); err != nil {
+	answers := &lineWriter{out: out}
+	answers.encoder = jsontext.NewEncoder(&answers.line, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	if err := answers.write(greeting{Protocol, mode}, nil); err != nil {
 		return fmt.Errorf("write the greeting: %w", err)
 	}
 	requests := jsontext.NewDecoder(in)
@@ -59,8 +61,34 @@ func Serve(in io.Reader, out io.Writer, mode Mode, decode Func) error {
 			return fmt.Errorf("decode %q: %w", req.Name, err)
 		}
 		answer := response{r.Outcome, r.Value, r.Code, r.Message, r.Site, r.Facts, r.Features}
-		if err := json.MarshalEncode(answers, &answer); err != nil {
+		var verbatim []byte
+		if r.Verbatim {
+			answer.Value, verbatim = nil, r.Value
+		}
+		if err := answers.write(&answer, verbatim); err != nil {
 			return fmt.Errorf("answer for %q: %w", req.Name, err)
 		}
 	}
+}
+
+// lineWriter sends each message in one write.
+type lineWriter struct {
+	out     io.Writer
+	line    bytes.Buffer
+	encoder *jsontext.Encoder // writes to line
+}
+
+// write sends an object, with value as a last member if there is one.
+func (w *lineWriter) write(object any, value []byte) error {
+	if err := json.MarshalEncode(w.encoder, object); err != nil {
+		return err
+	}
+	if len(value) > 0 {
+		w.line.Truncate(w.line.Len() - len("}\n"))
+		w.line.WriteString(`,"value":`)
+		w.line.Write(value)
+		w.line.WriteString("}\n")
+	}
+	_, err := w.line.WriteTo(w.out)
+	return err
 }

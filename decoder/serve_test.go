@@ -18,6 +18,8 @@ func length(in decoder.Input) (decoder.Result, error) {
 		return decoder.Result{}, errors.New("out of luck")
 	case "txt":
 		return decoder.Result{Outcome: decoder.Readable, Value: []byte("no JSON")}, nil
+	case "raw":
+		return decoder.Result{Outcome: decoder.Readable, Value: []byte("[ 1 ]"), Verbatim: true, Features: []string{"f"}}, nil
 	case "pretty":
 		return decoder.Result{Outcome: decoder.Readable, Value: []byte("[\n 1.10\n]\n")}, nil
 	}
@@ -38,6 +40,11 @@ func TestServe(t *testing.T) {
 			reason: "an answer is one line, and keeps the digits of a number",
 			in:     `{"name":"a","data":"cHJldHR5","later":true}`,
 			out:    `{"outcome":"readable","value":[1.10]}` + "\n",
+		},
+		{
+			reason: "a verbatim value is sent as it is",
+			in:     `{"name":"a","data":"cmF3"}` + "\n" + `{"name":"b","data":"YQ=="}`,
+			out:    `{"outcome":"readable","features":["f"],"value":[ 1 ]}` + "\n" + `{"outcome":"readable","value":1}` + "\n",
 		},
 		{reason: "an error is no verdict", in: `{"name":"a","data":"YnVn"}`, err: `decode "a": out of luck`},
 		{reason: "a value must be JSON", in: `{"name":"a","data":"dHh0"}`, err: `answer for "a"`},
