@@ -35,5 +35,5 @@ func (p *parser) decode(in decoder.Input) (decoder.Result, error) {
 		return decoder.Result{}, err
 	}
 	p.json = p.script.appendJSON(p.json[:0])
-	return decoder.Result{Outcome: decoder.Readable, Value: p.json, Features: p.script.Features()}, nil
+	return decoder.Result{Outcome: decoder.Readable, Value: p.json, Verbatim: true, Features: p.script.Features()}, nil
 }

@@ -93,7 +93,7 @@ func (p *parser) startsWithPoint(args []string) bool {
 func (p *parser) joinFrom(args []string, i int) []string {
 	switch len(args) - i {
 	case 0:
-		// The slot after args may be the next line's, so the result needs its own.
+		// Appending to args could take the slot that the next line's command gets.
 		start := len(p.words)
 		p.words = append(append(p.words, args...), "")
 		return p.words[start:]

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/icecore-dev/icecore/decoder"
@@ -26,6 +27,8 @@ const (
 )
 
 func main() {
+	// Little memory is live, so by default the collector would run every few hundred scripts.
+	debug.SetGCPercent(400)
 	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 

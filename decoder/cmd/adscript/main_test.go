@@ -30,7 +30,7 @@ func TestRun(t *testing.T) {
 		{"an unknown flag", []string{"--pretty"}, "", 2, "", `unknown flag "--pretty"`},
 		{"help", []string{"--help"}, "", 0, usage, ""},
 		{"a worker", []string{"serve"}, `{"name":"a.ad","data":"YmFjaw=="}` + "\n", 0,
-			`{"protocol":1,"input":"bytes"}` + "\n" + `{"outcome":"readable","value":` + value + `,"features":["command:back"]}` + "\n", ""},
+			`{"protocol":1,"input":"bytes"}` + "\n" + `{"outcome":"readable","features":["command:back"],"value":` + value + `}` + "\n", ""},
 		{"a bad request", []string{"serve"}, "back\n", 2, `{"protocol":1,"input":"bytes"}` + "\n", "read a request"},
 	} {
 		t.Run(c.reason, func(t *testing.T) {
