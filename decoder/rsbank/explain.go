@@ -46,13 +46,13 @@ func expected(t reflect.Type) string {
 	case reflect.String:
 		return "a string"
 	case reflect.Int32:
-		return "a 32-bit integer, in plain digits"
+		return "a 32-bit integer, with no quotes, point or exponent"
 	case reflect.Uint32:
-		return "an unsigned 32-bit integer, in plain digits"
+		return "an unsigned 32-bit integer, with no quotes, point or exponent"
 	case reflect.Uint64:
-		return "an unsigned 64-bit integer, in plain digits"
+		return "an unsigned 64-bit integer, with no quotes, point or exponent"
 	case reflect.Float64:
-		return "a number"
+		return "a finite number, with no quotes"
 	case reflect.Slice:
 		return "an array"
 	default:

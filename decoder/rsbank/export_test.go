@@ -66,7 +66,7 @@ func TestExportRefusesABadBank(t *testing.T) {
 		{"another format under a WAV's name", files{"a.wav": "ID3"}, `sample "a.wav": not a WAV file`},
 		{"half a WAV file", files{"a.wav": kick[:150]}, "cut short"},
 		{"a misspelt key would lose its value", listed(`,"rootnote":36`), `bank.json:2: the key "/samples/0/rootnote" is unknown`},
-		{"a number in quotes", listed(`,"tempo":"120"`), `bank.json:2: "/samples/0/tempo" must be a number`},
+		{"a number in quotes", listed(`,"tempo":"120"`), `bank.json:2: "/samples/0/tempo" must be a finite number, with no quotes`},
 		{"a comma too many", listed(`,`), "bank.json:2: the text is not valid JSON in UTF-8: invalid character ','"},
 		{"a key twice", listed(`,"file":"b"`), "given twice"},
 		{"half a loop", listed(`,"loop":{"start":1}`), `"/samples/0/loop/end" is missing`},

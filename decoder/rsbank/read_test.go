@@ -93,11 +93,11 @@ func TestRefused(t *testing.T) {
 		{"null for a manifest", v1("null", ""), Malformed, "manifest-parse", `"/bankName" is missing`},
 		{"two readers could see two names", edited(`"size"`, `"name":"../x","size"`), Malformed, "manifest-parse", `"/entries/0/name" is given twice`},
 		{"a negative size", edited(`:300`, `:-1`), Malformed, "manifest-parse", `"/entries/0/size" must be an unsigned 64-bit integer`},
-		{"a fraction of a byte", edited(`:300`, `:300.5`), Malformed, "manifest-parse", "plain digits"},
+		{"a fraction of a byte", edited(`:300`, `:300.5`), Malformed, "manifest-parse", "no quotes, point or exponent"},
 		{"a short digest", edited(digestOf(fullManifest), "00"), Malformed, "manifest-parse", "must be 64 hexadecimal digits"},
 		{"a digest that is not hex", edited(digestOf(fullManifest), strings.Repeat("z", 64)), Malformed, "manifest-parse", "64 hexadecimal digits"},
 		{"a digest that is no string", edited(`"`+digestOf(fullManifest)+`"`, "[]"), Malformed, "manifest-parse", "64 hexadecimal digits"},
-		{"an optional key of the wrong type", edited(`120.5`, `"fast"`), Malformed, "manifest-parse", `tempo" must be a number`},
+		{"an optional key of the wrong type", edited(`120.5`, `"fast"`), Malformed, "manifest-parse", `tempo" must be a finite number, with no quotes`},
 		{"null is no tag", edited(`"drum"`, `null`), Malformed, "manifest-parse", `tags/0" is missing or null`},
 
 		{"two samples", v1(manifestJSON(entryJSON("a", kick, plainSample, plainSample)), kick), Malformed, "sample-count", "2 samples"},
