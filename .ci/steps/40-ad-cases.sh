@@ -3,4 +3,5 @@
 # data is present, against the results of agent-device itself.
 source .ci/lib.sh
 
-go_test -tags e2e ./tools/internal/e2e/adcases
+# The tests build the program, which the cache of test results cannot see.
+go_test -count=1 -tags e2e ./tools/internal/e2e/adcases
