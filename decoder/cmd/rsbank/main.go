@@ -74,7 +74,9 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if len(operands) != len(strings.Fields(c.operands)) || slices.Contains(operands, "") {
 		return say(stderr, exitUsage, "usage: rsbank %s\n", strings.TrimSpace(c.name+" "+c.operands))
 	}
-	if err := c.run(operands, stdin, stdout); err != nil {
+	if err := c.run(operands, stdin, stdout); errors.Is(err, context.Canceled) {
+		return say(stderr, exitFailed, "rsbank: the %s was interrupted\n", c.name)
+	} else if err != nil {
 		return say(stderr, exitCode(c, err), "rsbank: %v\n", err)
 	}
 	return 0
@@ -84,7 +86,7 @@ func exitCode(c command, err error) int {
 	_, path := errors.AsType[*fs.PathError](err)
 	_, link := errors.AsType[*os.LinkError](err)
 	shrank := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
-	if path || link || shrank || errors.Is(err, context.Canceled) || c.name == "serve" {
+	if path || link || shrank || c.name == "serve" {
 		return exitFailed
 	}
 	return exitRefused
