@@ -1,0 +1,82 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// ErrUnknown marks a revision that names no commit of the repository.
+var ErrUnknown = errors.New("names no commit")
+
+// Resolve returns the full id of the commit that a revision names. As in git, a
+// tag beats a branch of the same name.
+func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
+	// In two steps, because a suffix would become part of the text in ":/text".
+	id := rev
+	for _, suffix := range []string{"", "^{commit}"} {
+		out, err := r.run(ctx, nil, "rev-parse", "--verify", "--quiet", "--end-of-options", id+suffix)
+		if id = strings.TrimSpace(out); saidNo(err) || strings.HasPrefix(id, "^") {
+			return "", fmt.Errorf("%q %w in %s", rev, ErrUnknown, r.dir)
+		} else if err != nil {
+			return "", err
+		}
+	}
+	return id, nil
+}
+
+// MergeBases returns the best common ancestors of two commits: none if their
+// histories are unrelated, and several after a criss-cross merge.
+func (r *Repo) MergeBases(ctx context.Context, a, b string) ([]string, error) {
+	out, err := r.run(ctx, nil, "merge-base", "--all", "--end-of-options", a, b)
+	if saidNo(err) {
+		return nil, nil
+	}
+	return strings.Fields(out), err
+}
+
+// IsAncestor reports whether one commit is, or leads to, another.
+func (r *Repo) IsAncestor(ctx context.Context, ancestor, of string) (bool, error) {
+	_, err := r.run(ctx, nil, "merge-base", "--is-ancestor", "--end-of-options", ancestor, of)
+	if saidNo(err) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// Commit is a node of history.
+type Commit struct {
+	ID      string
+	Parents []string
+}
+
+// Range selects commits by their ids.
+type Range struct {
+	// Tips are where the walk starts. It leaves out all that Not reaches.
+	Tips, Not []string
+	// FirstParent follows only the first parent of each merge.
+	FirstParent bool
+}
+
+// Commits lists a range, parents before children and otherwise oldest first.
+func (r *Repo) Commits(ctx context.Context, of Range) ([]Commit, error) {
+	args := []string{"rev-list", "--parents", "--reverse", "--date-order", "--stdin"}
+	if of.FirstParent {
+		args = append(args, "--first-parent")
+	}
+	revs := append([]string(nil), of.Tips...)
+	for _, id := range of.Not {
+		revs = append(revs, "^"+id)
+	}
+	out, err := r.run(ctx, terminated(revs, "\n"), args...)
+	if err != nil {
+		return nil, err
+	}
+	var commits []Commit
+	for line := range strings.Lines(out) {
+		ids := strings.Fields(line)
+		commits = append(commits, Commit{ids[0], ids[1:]})
+	}
+	return commits, nil
+}
