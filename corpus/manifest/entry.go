@@ -13,63 +13,63 @@ import (
 // Entry is all that a corpus records of one fixture.
 type Entry struct {
 	// SHA256 pins the bytes of a file, or the names and bytes of a folder's files.
-	SHA256 string `toml:"sha256"`
-	Folder bool   `toml:"folder"`
+	SHA256 string `toml:"sha256" json:"sha256"`
+	Folder bool   `toml:"folder" json:"folder,omitzero"`
 	// EmptyFolders are those inside a folder fixture, which git would drop.
-	EmptyFolders []string `toml:"empty_folders"`
+	EmptyFolders []string `toml:"empty_folders" json:"empty_folders,omitempty"`
 	Provenance
 	// Note and Covers are the only keys that people may edit freely.
-	Note   string   `toml:"note"`
-	Covers []string `toml:"covers"`
+	Note   string   `toml:"note" json:"note,omitempty"`
+	Covers []string `toml:"covers" json:"covers,omitempty"`
 	// SameValueAs names a fixture that must have the same value, for as long as
 	// both are readable.
-	SameValueAs string `toml:"same_value_as"`
+	SameValueAs string `toml:"same_value_as" json:"same_value_as,omitempty"`
 	Verdict
 	// Retired is the reason for which the fixture left the corpus, if it did.
-	Retired string `toml:"retired"`
+	Retired string `toml:"retired" json:"retired,omitempty"`
 	// Changes are the earlier verdicts, oldest first.
-	Changes []Change `toml:"change"`
+	Changes []Change `toml:"change" json:"change,omitempty"`
 }
 
 // Provenance is the claim of where a fixture came from. The kind of its area
 // decides which keys it has.
 type Provenance struct {
-	Release string `toml:"release"`
+	Release string `toml:"release" json:"release,omitempty"`
 	// Source is the path of a mined fixture in its release, and Blob the id of the
 	// git object there, which for a folder is a tree.
-	Source string `toml:"source"`
-	Blob   string `toml:"blob"`
+	Source string `toml:"source" json:"source,omitempty"`
+	Blob   string `toml:"blob" json:"blob,omitempty"`
 	// Command wrote a recorded fixture. Reproducible says whether two runs agreed.
-	Command      []string `toml:"command"`
-	Reproducible bool     `toml:"reproducible"`
+	Command      []string `toml:"command" json:"command,omitempty"`
+	Reproducible bool     `toml:"reproducible" json:"reproducible,omitzero"`
 	// Parent is the fixture that Truncate cuts to a length, or that Splices patch.
-	Parent   string   `toml:"parent"`
-	Truncate *int64   `toml:"truncate"`
-	Splices  []string `toml:"splices"`
+	Parent   string   `toml:"parent" json:"parent,omitempty"`
+	Truncate *int64   `toml:"truncate" json:"truncate,omitzero"`
+	Splices  []string `toml:"splices" json:"splices,omitempty"`
 	// From cites what a fixture was written after.
-	From string `toml:"from"`
+	From string `toml:"from" json:"from,omitempty"`
 }
 
 // Verdict is what today's decoder owes a fixture.
 type Verdict struct {
-	Outcome     decoder.Outcome `toml:"outcome"`
-	ValueSHA256 string          `toml:"value_sha256"`
-	Code        string          `toml:"code"`
-	Site        string          `toml:"site"`
+	Outcome     decoder.Outcome `toml:"outcome" json:"outcome"`
+	ValueSHA256 string          `toml:"value_sha256" json:"value_sha256,omitempty"`
+	Code        string          `toml:"code" json:"code,omitempty"`
+	Site        string          `toml:"site" json:"site,omitempty"`
 	// Hint is a substring of the refusal's message.
-	Hint string `toml:"hint"`
+	Hint string `toml:"hint" json:"hint,omitempty"`
 	// HintChosen says that a person picked the hint.
-	HintChosen bool `toml:"hint_chosen"`
+	HintChosen bool `toml:"hint_chosen" json:"hint_chosen,omitzero"`
 	// Silent marks an accepted break for which the decoder printed no message. It
 	// needs no hint, and one that it has is advice for readers and is not checked.
-	Silent bool              `toml:"silent"`
-	Facts  map[string]string `toml:"facts"`
+	Silent bool              `toml:"silent" json:"silent,omitzero"`
+	Facts  map[string]string `toml:"facts" json:"facts,omitempty"`
 }
 
 // Change is one accepted change of a verdict.
 type Change struct {
-	Reason string  `toml:"reason"`
-	Was    Verdict `toml:"was"`
+	Reason string  `toml:"reason" json:"reason"`
+	Was    Verdict `toml:"was" json:"was"`
 }
 
 // Equal reports whether both verdicts demand the same.

@@ -21,6 +21,9 @@ import (
 type Report struct {
 	// Command is the command that made it, such as "check".
 	Command string
+	// Log says that the results are what a command did, and not what it found. Such
+	// a report has a line for each, and may be empty.
+	Log bool
 	// Results has one element for each fixture, and one for each finding on a
 	// setting, a release or a feature.
 	Results  []Result
@@ -73,7 +76,7 @@ func (d Difference) String() string {
 
 // Detail returns all that the result says, one part a line.
 func (r *Result) Detail() string {
-	if r.Status.Passes() {
+	if r.Status.Passes() || r.Status == LeftOut {
 		return r.Got
 	}
 	var lines []string
@@ -134,7 +137,7 @@ func (r *Report) Code() fault.Code {
 			code = fault.Worst(code, fault.Refused)
 		}
 	}
-	if code == fault.None && len(r.Results) == 0 {
+	if code == fault.None && len(r.Results) == 0 && !r.Log {
 		return fault.Refused
 	}
 	return code
@@ -194,6 +197,15 @@ func (r *Report) Write(w io.Writer, format Format, style Style) error {
 
 // Plain spells out the characters of s that a terminal would act on, line ends too.
 func Plain(s string) string { return plain.Line(s) }
+
+// PlainLines is [Plain] for a text that keeps its lines.
+func PlainLines(s string) string {
+	lines := strings.Split(s, "\n")
+	for i := range lines {
+		lines[i] = line(lines[i])
+	}
+	return strings.Join(lines, "\n")
+}
 
 // Command spells words as a command that a user can paste into a shell.
 func Command(words ...string) string { return plain.Command(words...) }

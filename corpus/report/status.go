@@ -43,6 +43,14 @@ const (
 	Unverifiable       Status = "unverifiable"
 )
 
+// What a command that writes did with a fixture. Only LeftOut fails.
+const (
+	Frozen    Status = "frozen"
+	Accepted  Status = "accepted"
+	Unchanged Status = "unchanged"
+	LeftOut   Status = "left-out"
+)
+
 type meaning struct {
 	status Status
 	text   string
@@ -72,6 +80,10 @@ var meanings = []meaning{
 	{UnexplainedVerdict, "a verdict changed without a proper record"},
 	{UncoveredRelease, "a release has no fixture"},
 	{Unverifiable, "history or tags are missing"},
+	{LeftOut, "the command refused it"},
+	{Frozen, "is now a fixture"},
+	{Accepted, "has a new verdict"},
+	{Unchanged, "was so already"},
 	{Waived, "a known finding, excused"},
 	{Cited, "pinned, with a claim that no machine checked"},
 	{Retired, "withdrawn on purpose"},
@@ -79,7 +91,13 @@ var meanings = []meaning{
 }
 
 // Passes reports whether the status is no failure.
-func (s Status) Passes() bool { return s == OK || s == Retired || s == Cited || s == Waived }
+func (s Status) Passes() bool {
+	switch s {
+	case OK, Retired, Cited, Waived, Frozen, Accepted, Unchanged:
+		return true
+	}
+	return false
+}
 
 // rank is the status's place in meanings; one that is not there comes first.
 func (s Status) rank() int {

@@ -58,8 +58,14 @@ func (r *Report) writeText(w io.Writer, style Style) error {
 	t := textWriter{bufio.NewWriter(w), style}
 	groups := r.groups()
 	for _, g := range groups {
-		if !g.status.Passes() || style.Verbose {
+		if !r.Log && (!g.status.Passes() || style.Verbose) {
 			t.group(g)
+		}
+	}
+	if r.Log {
+		// What was left out comes last, where it stays in sight.
+		for _, g := range slices.Backward(groups) {
+			t.log(g)
 		}
 	}
 	for _, n := range r.Warnings {
@@ -105,6 +111,16 @@ func (t textWriter) group(g group) {
 	fmt.Fprintln(t)
 }
 
+func (t textWriter) log(g group) {
+	for _, r := range g.results {
+		lead := t.paint(g.status.colour(), fmt.Sprintf("%-9s", g.status)) + " " + r.place() + ":"
+		for text := range strings.SplitSeq(r.Got, "\n") {
+			fmt.Fprintln(t, lead, line(text))
+			lead = "        |"
+		}
+	}
+}
+
 func (t textWriter) parts(indent string, parts []part) {
 	for _, p := range parts {
 		label := fmt.Sprintf("%-6s", p.label+":")
@@ -122,8 +138,14 @@ func (t textWriter) summary(r *Report, groups []group) {
 	}
 	if n := len(r.Errors); n > 0 {
 		counts = append(counts, plain.Count(n, "error"))
+	} else if len(groups) == 0 && r.Log {
+		counts = append(counts, "nothing to do")
 	} else if len(groups) == 0 {
 		counts = append(counts, "no fixture found")
+	}
+	if r.Log {
+		fmt.Fprintf(t, "%s: %s\n", r.Command, strings.Join(counts, ", "))
+		return
 	}
 	word := t.paint(red, "FAIL")
 	switch r.Code() {

@@ -1,0 +1,73 @@
+// Package corpustest checks a corpus from go test.
+//
+// It is for checking only. It has no update flag: fixtures are added and verdicts
+// accepted with the icecore command, on purpose and with a reason.
+package corpustest
+
+import (
+	"flag"
+	"os"
+	"testing"
+
+	"github.com/icecore-dev/icecore/corpus"
+	"github.com/icecore-dev/icecore/corpus/report"
+	"github.com/icecore-dev/icecore/corpus/runner"
+	"github.com/icecore-dev/icecore/decoder"
+)
+
+// Check checks the corpus in dir as `icecore check` does, with one subtest for each
+// fixture. It calls decode in place of the corpus's program, with a file as Data
+// and a folder as Path. Calls overlap only if the corpus sets jobs above 1. With a
+// nil decode, it builds and runs that program.
+//
+// The results must be those that the program gives. For an exec decoder, a
+// refusal's code is thus "exit 1".
+//
+// A test that calls Check is never served from go test's cache, which sees neither
+// files outside the module nor the source of a program that the corpus builds.
+func Check(t *testing.T, dir string, decode decoder.Func) {
+	t.Helper()
+	keepOutOfCache(t)
+	c, err := corpus.Open(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	config := c.RunnerConfig()
+	if config.Func = decode; decode != nil {
+		config.Decoder.Jobs = max(1, config.Decoder.Jobs)
+	}
+	run := runner.New(config)
+	defer run.Close()
+	rep, err := c.Check(t.Context(), corpus.CheckOptions{Runner: run})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, e := range rep.Errors {
+		t.Error(e.Message)
+	}
+	for _, w := range rep.Warnings {
+		t.Log("warning:", w.Message)
+	}
+	for _, r := range rep.Results {
+		t.Run(r.Path, func(t *testing.T) {
+			t.Helper()
+			if r.Status == report.Retired {
+				t.Skip("retired:", report.Plain(r.Got))
+			}
+			if !r.Status.Passes() {
+				t.Errorf("%s\n%s", r.Status, report.PlainLines(r.Detail()))
+			}
+		})
+	}
+}
+
+// keepOutOfCache removes the log of what the test read. The go command caches a
+// result under a key that it takes from this log, and without one caches nothing.
+func keepOutOfCache(t *testing.T) {
+	t.Helper()
+	if log := flag.Lookup("test.testlogfile"); log != nil && log.Value.String() != "" {
+		if err := os.Remove(log.Value.String()); err != nil && !os.IsNotExist(err) {
+			t.Log("go test may cache this result, so run it with -count=1:", err)
+		}
+	}
+}

@@ -1,0 +1,144 @@
+package corpus
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/icecore-dev/icecore/corpus/fault"
+	"github.com/icecore-dev/icecore/corpus/internal/store"
+	"github.com/icecore-dev/icecore/corpus/internal/tomlfile"
+	"github.com/icecore-dev/icecore/corpus/manifest"
+)
+
+// InitOptions are the settings that a new corpus starts with. Only Run is needed.
+type InitOptions struct {
+	Build, Run []string
+	Protocol   manifest.Protocol
+	Values     manifest.Values
+}
+
+// Init starts a corpus with the areas mined, recorded and derived, in a folder that
+// may exist. It moves no file. Starting the same corpus again is no error.
+func Init(ctx context.Context, dir string, opts InitOptions) (c *Corpus, err error) {
+	kinds := []manifest.Kind{manifest.Mined, manifest.Recorded, manifest.Derived}
+	var decoder tomlfile.Pairs
+	decoder.List("build", opts.Build)
+	decoder.List("run", opts.Run)
+	decoder.String("protocol", string(opts.Protocol))
+	decoder.String("values", string(opts.Values))
+	text := "# An icecore corpus: frozen files, each with the verdict that the decoder owes it.\n" +
+		"format = 1\nid = " + tomlfile.Quote(strings.ToLower(rand.Text())) + "\n"
+	file := tomlfile.File{Name: "the new " + manifest.SettingsFile, Text: []byte(text)}.Append("[decoder]", decoder)
+	for _, kind := range kinds {
+		file = file.Add([]string{"areas", string(kind)}, areaPairs(manifest.Area{Kind: kind}))
+	}
+	settings, err := manifest.ParseSettings(file.Name, file.Text)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, err
+	}
+	if c, err = at(dir); err != nil {
+		return nil, err
+	}
+	s, err := store.Open(ctx, c.Dir, nil)
+	if err != nil {
+		return nil, err
+	}
+	w := &Writer{corpus: c, store: s}
+	defer func() { err = errors.Join(err, w.Close()) }()
+	if has(c.Dir, manifest.SettingsFile) {
+		if _, err := c.load(); err != nil || !reflect.DeepEqual(c.Settings.Decoder, settings.Decoder) {
+			return nil, fault.Refused.Errorf("%s is a corpus already; edit %s to change its decoder", c.Name, c.spell(manifest.SettingsFile))
+		}
+		return c, nil
+	}
+	// One line covers every later area too, but would overrule a project's own settings.
+	if !has(c.Dir, ".git") && !has(c.Dir, attributesFile) {
+		if err := w.addLines(attributesFile, attributesWhy, "* "+attributes); err != nil {
+			return nil, err
+		}
+	}
+	if err := w.protectFolder(manifest.EntriesDir); err != nil {
+		return nil, err
+	}
+	for _, kind := range kinds {
+		if err := w.protect(string(kind)); err != nil {
+			return nil, err
+		}
+	}
+	return c, w.save(file)
+}
+
+const (
+	attributesFile = ".gitattributes"
+	attributes     = "-text -ident -working-tree-encoding"
+	attributesWhy  = "# icecore: git must never convert a frozen file."
+	ignoreWhy      = "# icecore: git must never ignore a frozen file."
+)
+
+var globEscaper = strings.NewReplacer("[", `\[`, "]", `\]`)
+
+// protect makes an area's folder, and keeps git from converting or ignoring what it holds.
+func (w *Writer) protect(area string) error {
+	if err := w.store.Mkdir(area); err != nil {
+		return err
+	}
+	return w.protectFolder(area)
+}
+
+func (w *Writer) protectFolder(dir string) error {
+	lines, err := w.lines(attributesFile)
+	if err != nil {
+		return err
+	}
+	glob := "/" + globEscaper.Replace(dir)
+	if !slices.Contains(lines, "* "+attributes) {
+		if err := w.addLines(attributesFile, attributesWhy, strings.ReplaceAll(glob, " ", "[[:space:]]")+"/** "+attributes); err != nil {
+			return err
+		}
+	}
+	// Git does not look inside an ignored folder, so each one above is let in too.
+	wanted := []string{ignoreWhy}
+	for i := 1; i <= len(glob); i++ {
+		if i == len(glob) || glob[i] == '/' {
+			wanted = append(wanted, "!"+glob[:i]+"/")
+		}
+	}
+	return w.addLines(".gitignore", append(wanted, "!"+glob+"/**")...)
+}
+
+func (w *Writer) lines(name string) ([]string, error) {
+	data, err := w.corpus.readRegular(name, tomlfile.MaxSize)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
+		return nil, nil
+	} else if len(data) > tomlfile.MaxSize {
+		return nil, fault.Invalid.Errorf("%s is larger than the limit of %d MiB", w.corpus.spell(name), tomlfile.MaxSize>>20)
+	}
+	return strings.Split(strings.TrimSuffix(string(data), "\n"), "\n"), err
+}
+
+// addLines appends those of the lines that a file lacks.
+func (w *Writer) addLines(name string, wanted ...string) error {
+	lines, err := w.lines(name)
+	if err != nil {
+		return err
+	}
+	before := len(lines)
+	for _, line := range wanted {
+		if !slices.Contains(lines, line) && !slices.Contains(lines, line+"\r") {
+			lines = append(lines, line)
+		}
+	}
+	if len(lines) == before {
+		return nil
+	}
+	return w.store.Replace(name, []byte(strings.Join(lines, "\n")+"\n"))
+}

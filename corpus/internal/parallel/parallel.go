@@ -1,0 +1,31 @@
+// Package parallel runs numbered pieces of work on a few goroutines.
+package parallel
+
+import (
+	"context"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Each calls work for 0 to n-1, on at most jobs goroutines, until one call fails
+// or ctx ends. Calls that share a job number never overlap, so it can index buffers.
+func Each(ctx context.Context, n, jobs int, work func(ctx context.Context, job, i int) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	var next atomic.Int64
+	for job := range min(n, jobs) {
+		group.Go(func() error {
+			for ctx.Err() == nil {
+				i := int(next.Add(1)) - 1
+				if i >= n {
+					return nil
+				}
+				if err := work(ctx, job, i); err != nil {
+					return err
+				}
+			}
+			return context.Cause(ctx)
+		})
+	}
+	return group.Wait()
+}

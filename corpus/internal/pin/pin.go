@@ -1,0 +1,178 @@
+// Package pin hashes fixtures.
+//
+// A file's pin is the SHA-256 of its bytes. A folder's is the SHA-256 of a listing
+// with one line for each file, sorted by the bytes of its path:
+//
+//	<the file's pin> <space> <space> <its path, with forward slashes> <line feed>
+//
+// Pins are stored for ever, so this must never change. The package only reads, and
+// never follows a symlink.
+package pin
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// chunk is the size of a read. A smaller file is hashed in one piece.
+const chunk = 1 << 20
+
+// ErrIrregular marks what no fixture can be or hold.
+var ErrIrregular = errors.New("no regular file")
+
+// Pin is the identity of a file or a folder.
+type Pin struct {
+	SHA256 string
+	Size   int64
+	Folder bool
+	// Files and EmptyFolders are relative to a folder, and sorted.
+	Files, EmptyFolders []string
+	// Data holds the bytes of a small file, until the Hasher's next call. Otherwise it is nil.
+	Data []byte
+}
+
+// Hasher hashes one fixture at a time, and keeps its buffers. The zero value is ready.
+type Hasher struct{ buffers [2][]byte }
+
+// Of pins the file or folder at name.
+func (h *Hasher) Of(ctx context.Context, name string) (Pin, error) {
+	info, err := os.Lstat(name)
+	if err != nil {
+		return Pin{}, err
+	}
+	return h.OfType(ctx, name, info.Mode().Type())
+}
+
+// OfType is [Hasher.Of] for a caller that has the type from a folder listing.
+func (h *Hasher) OfType(ctx context.Context, name string, mode fs.FileMode) (Pin, error) {
+	if mode.IsDir() {
+		return folder(name, func(file string) (Pin, error) { return h.file(ctx, file) })
+	}
+	if err := regular(filepath.Base(name), mode); err != nil {
+		return Pin{}, err
+	}
+	return h.file(ctx, name)
+}
+
+func regular(name string, mode fs.FileMode) error {
+	switch {
+	case mode&fs.ModeSymlink != 0:
+		return fmt.Errorf("%q is a symlink, and %w", name, ErrIrregular)
+	case !mode.IsRegular():
+		return fmt.Errorf("%q is a device, pipe or socket, and %w", name, ErrIrregular)
+	case strings.Contains(name, "\n"): // It could forge a line of the listing.
+		return fmt.Errorf("%q has a line feed in its name, and is %w", name, ErrIrregular)
+	}
+	return nil
+}
+
+func (h *Hasher) file(ctx context.Context, name string) (Pin, error) {
+	f, err := os.Open(name)
+	if err != nil {
+		return Pin{}, err
+	}
+	defer f.Close()
+	data, err := h.fill(0, f)
+	if err != nil {
+		return Pin{}, err
+	}
+	if len(data) < chunk {
+		return Pin{SHA256: sum(data), Size: int64(len(data)), Data: data}, nil
+	}
+	// One buffer is read while the other is hashed.
+	hash, hashed := sha256.New(), make(chan struct{})
+	var size int64
+	for turn := 1; len(data) > 0; turn ^= 1 {
+		go func(data []byte) {
+			hash.Write(data)
+			hashed <- struct{}{}
+		}(data)
+		size += int64(len(data))
+		data, err = h.fill(turn, f)
+		<-hashed
+		if err := errors.Join(err, ctx.Err()); err != nil {
+			return Pin{}, err
+		}
+	}
+	return Pin{SHA256: hex.EncodeToString(hash.Sum(nil)), Size: size}, nil
+}
+
+func (h *Hasher) fill(buffer int, r io.Reader) ([]byte, error) {
+	if h.buffers[buffer] == nil {
+		h.buffers[buffer] = make([]byte, chunk)
+	}
+	n, err := io.ReadFull(r, h.buffers[buffer])
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = nil
+	}
+	return h.buffers[buffer][:n], err
+}
+
+func sum(data []byte) string {
+	digest := sha256.Sum256(data)
+	return hex.EncodeToString(digest[:])
+}
+
+func folder(dir string, pinFile func(name string) (Pin, error)) (Pin, error) {
+	p := Pin{Folder: true}
+	if err := p.list(dir, ""); err != nil {
+		return Pin{}, err
+	}
+	slices.Sort(p.Files)
+	slices.Sort(p.EmptyFolders)
+	var listing []byte
+	for _, name := range p.Files {
+		file, err := pinFile(filepath.Join(dir, name))
+		if err != nil {
+			return Pin{}, err
+		}
+		p.Size += file.Size
+		listing = fmt.Appendf(listing, "%s  %s\n", file.SHA256, name)
+	}
+	p.SHA256 = sum(listing)
+	return p, nil
+}
+
+func (p *Pin) list(dir, below string) error {
+	items, err := os.ReadDir(filepath.Join(dir, below))
+	if err != nil {
+		return err
+	}
+	if len(items) == 0 && below != "" {
+		p.EmptyFolders = append(p.EmptyFolders, below)
+	}
+	for _, item := range items {
+		name := path.Join(below, item.Name())
+		if item.IsDir() {
+			err = p.list(dir, name)
+		} else if err = regular(name, item.Type()); err == nil {
+			p.Files = append(p.Files, name)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Paths returns where each file of the fixture at name lies.
+func (p Pin) Paths(name string) []string {
+	if !p.Folder {
+		return []string{name}
+	}
+	paths := make([]string, len(p.Files))
+	for i, file := range p.Files {
+		paths[i] = filepath.Join(name, file)
+	}
+	return paths
+}

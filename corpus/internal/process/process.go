@@ -1,0 +1,96 @@
+// Package process is the one place that starts a manifest's programs.
+//
+// A program gets a fixed time zone and locale, a limit on its time and output, and
+// takes all that it started with it when it ends. The package knows no protocol.
+package process
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"sync"
+	"time"
+)
+
+// drainTime is how long an output may stay open after the program's end. Only a
+// daemon that left the program's process group can keep it so.
+const drainTime = 2 * time.Second
+
+// fixedEnv keeps a decoder's output from depending on who runs it.
+var fixedEnv = []string{"TZ=UTC", "LC_ALL=C.UTF-8", "LANG=C.UTF-8", "LANGUAGE="}
+
+// Command is a program to start.
+type Command struct {
+	Args []string
+	Dir  string
+	// Env holds NAME=VALUE pairs that override the inherited and the fixed ones.
+	Env []string
+}
+
+// Process is a running program, with a pipe to each of its standard streams.
+type Process struct {
+	Stdin, Stdout, Stderr *os.File
+
+	cmd    *exec.Cmd
+	kill   func()
+	exited chan struct{}
+}
+
+// Start starts the program. The caller must close it.
+func Start(c Command) (*Process, error) {
+	p := &Process{cmd: exec.Command(c.Args[0], c.Args[1:]...), exited: make(chan struct{})}
+	p.cmd.Dir = c.Dir
+	p.cmd.Env = slices.Concat(p.cmd.Environ(), fixedEnv, c.Env)
+	var stdin, stdout, stderr *os.File
+	var errs [3]error
+	stdin, p.Stdin, errs[0] = os.Pipe()
+	p.Stdout, stdout, errs[1] = os.Pipe()
+	p.Stderr, stderr, errs[2] = os.Pipe()
+	defer closeAll(stdin, stdout, stderr)
+	err := errors.Join(errs[:]...)
+	if err == nil {
+		p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = stdin, stdout, stderr
+		var kill func()
+		kill, err = startGroup(p.cmd)
+		p.kill = sync.OnceFunc(kill)
+	}
+	if err != nil {
+		p.closePipes()
+		if cause := errors.Unwrap(err); cause != nil {
+			err = cause
+		}
+		return nil, fmt.Errorf("cannot start %q in %s: %w", c.Args[0], c.Dir, err)
+	}
+	go func() {
+		_ = p.cmd.Wait() // ProcessState has the result.
+		p.kill()
+		close(p.exited)
+	}()
+	return p, nil
+}
+
+// Exited is closed once the program has ended.
+func (p *Process) Exited() <-chan struct{} { return p.exited }
+
+// State waits for the program's end, and returns how it ended.
+func (p *Process) State() *os.ProcessState {
+	<-p.exited
+	return p.cmd.ProcessState
+}
+
+// Close kills the program and its children, and ends all reads and writes.
+func (p *Process) Close() {
+	p.kill()
+	p.closePipes()
+	<-p.exited
+}
+
+func (p *Process) closePipes() { closeAll(p.Stdin, p.Stdout, p.Stderr) }
+
+func closeAll(files ...*os.File) {
+	for _, f := range files {
+		_ = f.Close() // Closing twice, or closing nil, is harmless.
+	}
+}

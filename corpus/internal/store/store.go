@@ -1,0 +1,163 @@
+// Package store is the one place that writes to a corpus.
+//
+// A change is first written in full to a staging folder that mirrors the corpus,
+// and is then published by hard links. A link is atomic and never replaces a file,
+// so no frozen byte can change. It also proves ownership: after a kill, the next
+// writer undoes or finishes exactly those files that are one with a staged file.
+//
+// The entry is the point of no return. The package decides nothing about what
+// may be frozen.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/icecore-dev/icecore/corpus/fault"
+	"github.com/icecore-dev/icecore/corpus/internal/pin"
+)
+
+// Staging is the folder of a corpus that exists only while a writer works.
+const Staging = ".icecore-tmp"
+
+// Store is a locked corpus folder. It is not safe for concurrent use.
+type Store struct {
+	dir    string
+	root   *os.Root
+	lock   *flock.Flock
+	hasher pin.Hasher
+	staged bool
+}
+
+// Open locks the folder, calling waiting first if another writer has it, and
+// clears away what a killed writer left.
+func Open(ctx context.Context, dir string, waiting func()) (*Store, error) {
+	// Locking the folder itself leaves no file behind. Windows locks only files.
+	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
+	if runtime.GOOS == "windows" {
+		lock = flock.New(filepath.Join(dir, ".icecore-lock"))
+	}
+	locked, err := lock.TryLock()
+	if err == nil && !locked {
+		if waiting != nil {
+			waiting()
+		}
+		_, err = lock.TryLockContext(ctx, 20*time.Millisecond)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("lock %s: %w", dir, err)
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, errors.Join(err, lock.Unlock())
+	}
+	s := &Store{dir: dir, root: root, lock: lock}
+	if err := s.recover(ctx); err != nil {
+		return nil, errors.Join(s.explain(err), s.release())
+	}
+	return s, nil
+}
+
+// Close undoes or finishes what a failed call left, and releases the lock.
+func (s *Store) Close() error {
+	return errors.Join(s.explain(s.recover(context.Background())), s.release())
+}
+
+func (s *Store) release() error {
+	err := errors.Join(s.root.Close(), s.lock.Unlock())
+	if runtime.GOOS == "windows" {
+		_ = os.Remove(s.lock.Path()) // This fails while another writer has it open.
+	}
+	return err
+}
+
+func (s *Store) explain(err error) error {
+	if err == nil || fault.Of(err) != fault.Undecided {
+		return err
+	}
+	return fmt.Errorf("cannot write to %s: %w", s.dir, err)
+}
+
+// Replace writes a file that is no fixture, such as corpus.toml, whole or not at all.
+func (s *Store) Replace(name string, data []byte) error {
+	err := s.stage(path.Join("files", name), data, true)
+	if info, statErr := s.root.Lstat(name); err == nil && statErr == nil && info.Mode().IsRegular() {
+		err = s.root.Chmod(path.Join(Staging, "files", name), info.Mode().Perm())
+	}
+	if err == nil {
+		err = s.makeParents(name)
+	}
+	if err == nil {
+		err = s.root.Rename(path.Join(Staging, "files", name), name)
+	}
+	return s.explain(err)
+}
+
+// Mkdir makes a folder of the corpus, if it is not there.
+func (s *Store) Mkdir(name string) error { return s.explain(s.makeParents(name + "/file")) }
+
+// create makes a new file in the staging folder.
+func (s *Store) create(name string) (*os.File, error) {
+	if !s.staged {
+		if err := s.root.MkdirAll(Staging, 0o777); err != nil {
+			return nil, err
+		}
+		if err := s.root.WriteFile(Staging+"/.gitignore", []byte("*\n"), 0o666); err != nil {
+			return nil, err
+		}
+		s.staged = true
+	}
+	name = path.Join(Staging, name)
+	if err := s.root.MkdirAll(path.Dir(name), 0o777); err != nil {
+		return nil, err
+	}
+	return s.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+}
+
+// stage writes a file in the staging folder. One that will replace another is
+// synced, so that a power cut cannot lose both. A new one is not, for speed: its
+// source is still there.
+func (s *Store) stage(name string, data []byte, sync bool) error {
+	f, err := s.create(name)
+	if err != nil {
+		return err
+	}
+	if _, err = f.Write(data); err == nil && sync {
+		err = f.Sync()
+	}
+	return errors.Join(err, f.Close())
+}
+
+func (s *Store) makeParents(name string) error {
+	if err := NoSymlinks(s.dir, path.Dir(name)); err != nil {
+		return err
+	}
+	return s.root.MkdirAll(path.Dir(name), 0o777)
+}
+
+// NoSymlinks reports an error if any part of a path in the corpus at dir is a symlink.
+func NoSymlinks(dir, name string) error {
+	at := ""
+	for part := range strings.SplitSeq(name, "/") {
+		at = path.Join(at, part)
+		if info, err := os.Lstat(filepath.Join(dir, at)); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return Symlink(filepath.Join(dir, at))
+		}
+	}
+	return nil
+}
+
+// Symlink returns the error for a symlink where a corpus needs a file or a folder.
+func Symlink(name string) error {
+	return fault.Invalid.Errorf("%s is a symlink, which icecore never follows inside a corpus; put the real file or folder there, or under Bazel use the frozen_fixture_test rule", name)
+}

@@ -1,0 +1,101 @@
+package runner
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/icecore-dev/icecore/corpus/fault"
+	"github.com/icecore-dev/icecore/corpus/internal/process"
+	"github.com/icecore-dev/icecore/decoder"
+)
+
+// runtimeCrashes are the traces that runtimes print for an uncaught failure, many
+// of which exit with 1, as a refusal does.
+var runtimeCrashes = []string{
+	`^Traceback \(most recent call last\):`,       // Python
+	`^  File ".*", line \d+(, in .*)?\r?$`,        // Python, for a syntax error in the decoder
+	`^goroutine \d+ .*\[.*\]:`,                    // Go
+	`^Exception in thread "`,                      // JVM
+	`^thread '.*'.* (panicked at|has overflowed)`, // Rust
+	`^Node\.js v\d+`,                              // Node.js
+	`^\s+at .*\(node:internal/`,                   // Node.js
+	`^Unhandled [Ee]xception[.:]`,                 // .NET
+	"^\\S+:\\d+:in [`'].*\\([A-Z][\\w:]*\\)\\r?$", // Ruby
+	`Fatal error: +Uncaught `,                     // PHP
+	`^terminate called `,                          // C++
+	`(ERROR|WARNING|SUMMARY): \w+Sanitizer`,       // Clang's and GCC's sanitizers
+	`^\S+:\d+:\d+: runtime error: `,               // the sanitizer for undefined behaviour
+}
+
+// crashPattern joins the patterns, which the manifest package has checked. It
+// returns nil for an empty list.
+func crashPattern(patterns []string) *regexp.Regexp {
+	if patterns == nil {
+		patterns = runtimeCrashes
+	}
+	if len(patterns) == 0 {
+		return nil
+	}
+	return regexp.MustCompile(`(?m:` + strings.Join(patterns, `)|(?m:`) + `)`)
+}
+
+func (r *Runner) exec(ctx context.Context, private *privateCopy) (Observation, error) {
+	exit, err := r.run(ctx, r.config.Decoder.Run, private)
+	return r.classify(exit), err
+}
+
+// run runs a program on a fixture, which is {} or else its standard input.
+func (r *Runner) run(ctx context.Context, args []string, private *privateCopy, more ...string) (process.Exit, error) {
+	var stdin io.Reader
+	switch f := private.fixture; {
+	case mentions(args, "{}"):
+		if err := private.make(); err != nil {
+			return process.Exit{}, err
+		}
+		more = append(more, "{}", private.path())
+	case f.Folder:
+		return process.Exit{}, fault.Invalid.Errorf("%s is a folder, which cannot be standard input; put {} in the command, or freeze its files one by one with --each", f.Name)
+	default:
+		file, err := f.open()
+		if err != nil {
+			return process.Exit{}, err
+		}
+		defer file.Close()
+		stdin = file
+	}
+	d := &r.config.Decoder
+	return process.Run(ctx, r.command(args, more...), stdin, process.Limits{Timeout: d.Timeout.Value(), Output: d.MaxOutput.Value()})
+}
+
+func (r *Runner) classify(exit process.Exit) Observation {
+	switch {
+	case exit.Flooded:
+		return r.flooded()
+	case exit.TimedOut:
+		return r.timedOut()
+	case exit.Code == 0:
+		return Observation{Outcome: decoder.Readable, Value: exit.Stdout}
+	}
+	var stdout process.Ends
+	_, _ = stdout.Write(exit.Stdout)
+	message, other := exit.Stderr, stdout.Take()
+	if len(bytes.TrimSpace(message)) == 0 {
+		message, other = other, nil
+	}
+	trace := r.crashes != nil && (r.crashes.Match(message) || r.crashes.Match(other))
+	if trace || !slices.Contains(r.config.Decoder.RefusalExitCodes, exit.Code) {
+		headline := exit.State
+		if trace {
+			headline += ", with the trace of an uncaught failure"
+		} else if exit.Code > 0 {
+			headline += ", which is not among refusal_exit_codes"
+		}
+		return crashed("%s", withOutput(headline, slices.Concat(message, other)))
+	}
+	return decoder.Refuse("exit "+strconv.Itoa(exit.Code), "", string(message))
+}

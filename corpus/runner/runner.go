@@ -1,0 +1,223 @@
+// Package runner builds a decoder and observes what it does with a fixture.
+//
+// It speaks both protocols, exec and worker, and can call a Go function in their
+// place. A decoder only ever gets a pipe or a private copy, never the file itself.
+// The package judges nothing, and knows no entries.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/icecore-dev/icecore/corpus/fault"
+	"github.com/icecore-dev/icecore/corpus/internal/plain"
+	"github.com/icecore-dev/icecore/corpus/internal/process"
+	"github.com/icecore-dev/icecore/corpus/manifest"
+	"github.com/icecore-dev/icecore/decoder"
+)
+
+// Config says which decoder to run, and where.
+type Config struct {
+	// Decoder has its defaults filled in, as [manifest.ParseSettings] leaves it.
+	Decoder manifest.Decoder
+	// Corpus is the absolute path for {corpus}.
+	Corpus string
+	// WorkDir is where commands start. The default is Corpus.
+	WorkDir string
+	// Src is the path for {src}. The default is the root of the repository around WorkDir.
+	Src string
+	// Release is the name for {release}.
+	Release string
+	// BuildDir is the folder for {dir}, which is kept. The default is a temporary one.
+	BuildDir string
+	// Bin is a program that is already built. It is {bin}, and no build runs.
+	Bin string
+	// Func, if set, is called in place of the decoder's program. It gets a file as
+	// Data, and a folder as Path.
+	Func decoder.Func
+	// Building, if set, is called before the build command runs.
+	Building func(command []string)
+}
+
+// Runner runs one decoder. It is safe for concurrent use, and must be closed.
+type Runner struct {
+	config  Config
+	crashes *regexp.Regexp
+	slots   chan *slot
+
+	prepared, built once
+	scratch         string
+	mark            string
+	names           []string // Each placeholder, and then what it stands for.
+	scrub           *strings.Replacer
+	env             []string
+}
+
+// slot is the right to run one decoder, with the workers that were started under it.
+type slot struct{ workers [2]*worker }
+
+// once keeps the result of work that must not be done twice.
+type once struct {
+	sync.Once
+	err error
+}
+
+func (o *once) do(work func() error) error {
+	o.Do(func() { o.err = work() })
+	return o.err
+}
+
+// New returns a runner. Nothing is built or started until it is needed.
+func New(config Config) *Runner {
+	config.WorkDir = cmp.Or(config.WorkDir, config.Corpus)
+	r := &Runner{
+		config:  config,
+		crashes: crashPattern(config.Decoder.CrashPatterns),
+		slots:   make(chan *slot, cmp.Or(config.Decoder.Jobs, runtime.GOMAXPROCS(0))),
+	}
+	for range cap(r.slots) {
+		r.slots <- new(slot)
+	}
+	return r
+}
+
+// Jobs returns how many decoders run at a time.
+func (r *Runner) Jobs() int { return cap(r.slots) }
+
+// Close stops all that the runner started, and removes its temporary files. No
+// other call may be under way.
+func (r *Runner) Close() {
+	var stopping sync.WaitGroup
+	for range cap(r.slots) {
+		s := <-r.slots
+		for _, w := range s.workers {
+			if w != nil {
+				stopping.Go(w.retire)
+			}
+		}
+		r.slots <- new(slot)
+	}
+	stopping.Wait()
+	if r.scratch != "" {
+		process.KillStrays(r.mark)
+		removeAll(r.scratch)
+	}
+}
+
+// prepare makes the scratch folder, and settles the placeholders and the environment.
+func (r *Runner) prepare() error {
+	scratch, err := newScratch()
+	if err != nil {
+		return err
+	}
+	c := &r.config
+	r.scratch, r.mark = scratch, "ICECORE_RUN_"+rand.Text()+"=1"
+	dir := cmp.Or(c.BuildDir, filepath.Join(scratch, "build"))
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	bin := cmp.Or(c.Bin, BinIn(dir))
+	r.names = []string{"{bin}", bin, "{dir}", dir, "{corpus}", c.Corpus, "{release}", c.Release}
+	if c.Src = cmp.Or(c.Src, repositoryRoot(c.WorkDir)); c.Src != "" {
+		r.names = append(r.names, "{src}", c.Src)
+	}
+	r.scrub = strings.NewReplacer(bin, "{bin}", dir, "{dir}", scratch, "{tmp}", c.Corpus+string(filepath.Separator), "{corpus}/")
+	r.env = tempEnv(scratch)
+	for _, name := range slices.Sorted(maps.Keys(c.Decoder.Env)) {
+		r.env = append(r.env, name+"="+strings.NewReplacer(r.names...).Replace(c.Decoder.Env[name]))
+	}
+	if c.Src == "" && strings.Contains(fmt.Sprint(c.Decoder.Build, c.Decoder.Run, c.Decoder.Env), "{src}") {
+		return fault.Undecided.Errorf("{src} is unknown, since %s lies in no git repository; run icecore from the project's root folder", c.WorkDir)
+	}
+	return nil
+}
+
+// BinIn returns the path for {bin} that goes with a folder for {dir}.
+func BinIn(dir string) string {
+	if runtime.GOOS == "windows" {
+		return filepath.Join(dir, "decoder.exe")
+	}
+	return filepath.Join(dir, "decoder")
+}
+
+// repositoryRoot finds the root without git. In a source archive, which has no
+// .git, it is the current folder if that holds dir.
+func repositoryRoot(dir string) string {
+	for at := dir; ; at = filepath.Dir(at) {
+		if _, err := os.Lstat(filepath.Join(at, ".git")); err == nil {
+			return at
+		}
+		if at == filepath.Dir(at) {
+			break
+		}
+	}
+	cwd, _ := os.Getwd()
+	if below, err := filepath.Rel(cwd, dir); err == nil && filepath.IsLocal(below) {
+		return cwd
+	}
+	return ""
+}
+
+// command fills in the placeholders, in one pass, so that a path stays a path.
+func (r *Runner) command(args []string, more ...string) process.Command {
+	fill := strings.NewReplacer(slices.Concat(more, r.names)...)
+	c := process.Command{Dir: r.config.WorkDir, Env: append(slices.Clip(r.env), r.mark)}
+	for _, arg := range args {
+		c.Args = append(c.Args, fill.Replace(arg))
+	}
+	return c
+}
+
+// Build runs the build command, if there is one and it has not run yet.
+func (r *Runner) Build(ctx context.Context) error {
+	return r.built.do(func() error {
+		build := r.config.Decoder.Build
+		if err := r.prepared.do(r.prepare); err != nil || len(build) == 0 || r.config.Bin != "" {
+			return err
+		}
+		if r.config.Building != nil {
+			r.config.Building(build)
+		}
+		command := r.command(build)
+		command.Env = r.env // Unmarked: a build tool's daemon is meant to stay.
+		if err := finish(ctx, command, build); err != nil {
+			return fault.Undecided.Errorf("the decoder does not build: %w", err)
+		}
+		return nil
+	})
+}
+
+// Exec runs a command to its end in dir, with a decoder's fixed environment and
+// without a time limit. An error holds the end of what the command printed.
+func Exec(ctx context.Context, dir string, args []string) error {
+	scratch, err := newScratch()
+	if err != nil {
+		return err
+	}
+	defer removeAll(scratch)
+	return finish(ctx, process.Command{Args: args, Dir: dir, Env: tempEnv(scratch)}, args)
+}
+
+func finish(ctx context.Context, command process.Command, spelled []string) error {
+	exit, err := process.Run(ctx, command, nil, process.Limits{Output: 256 << 20})
+	switch {
+	case err != nil:
+		return err
+	case exit.Flooded:
+		return fmt.Errorf("`%s` printed more than 256 MiB", plain.Command(spelled...))
+	case exit.Code != 0:
+		return errors.New(withOutput(fmt.Sprintf("`%s` ended with %s", plain.Command(spelled...), exit.State), slices.Concat(exit.Stdout, exit.Stderr)))
+	}
+	return nil
+}

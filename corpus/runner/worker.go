@@ -1,0 +1,247 @@
+package runner
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/icecore-dev/icecore/corpus/fault"
+	"github.com/icecore-dev/icecore/corpus/internal/plain"
+	"github.com/icecore-dev/icecore/corpus/internal/process"
+	"github.com/icecore-dev/icecore/decoder"
+)
+
+// graceTime is how long a worker gets to exit, once it has reason to.
+const graceTime = time.Second
+
+var errLongLine = errors.New("line too long")
+
+// worker is one running decoder that speaks the worker protocol.
+type worker struct {
+	*process.Process
+	mode     decoder.Mode
+	requests *bufio.Writer
+	answers  *bufio.Reader
+	maxLine  int64
+	stderr   process.Ends
+	drained  chan struct{}
+}
+
+type greeting struct {
+	Protocol int          `json:"protocol"`
+	Input    decoder.Mode `json:"input"`
+}
+
+type answer struct {
+	Outcome  decoder.Outcome   `json:"outcome"`
+	Value    jsontext.Value    `json:"value"`
+	Code     string            `json:"code"`
+	Message  string            `json:"message"`
+	Site     string            `json:"site"`
+	Facts    map[string]string `json:"facts"`
+	Features []string          `json:"features"`
+}
+
+// lenient lets a value through that is not strict JSON; it is compared as bytes.
+var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
+func (r *Runner) startWorker(ctx context.Context) (*worker, error) {
+	d := &r.config.Decoder
+	p, err := process.Start(r.command(d.Run))
+	if err != nil {
+		return nil, err
+	}
+	w := &worker{
+		Process:  p,
+		requests: bufio.NewWriterSize(p.Stdin, 64<<10),
+		answers:  bufio.NewReaderSize(p.Stdout, 64<<10),
+		maxLine:  d.MaxOutput.Value(),
+		drained:  make(chan struct{}),
+	}
+	go func() {
+		_, _ = io.Copy(&w.stderr, p.Stderr) // It ends when the worker does.
+		close(w.drained)
+	}()
+	var line []byte
+	inTime := w.within(ctx, d.StartTimeout.Value(), func() { line, err = w.readLine() })
+	var hello greeting
+	var problem string
+	switch {
+	case !inTime:
+		problem = withOutput(fmt.Sprintf("it sent no greeting within the start_timeout of %s; does it flush its output?", d.StartTimeout), w.stderr.Take())
+	case err != nil:
+		problem = w.postMortem("before its greeting")
+	case json.Unmarshal(line, &hello) != nil || hello.Protocol == 0:
+		problem = strayLine(line, `the greeting {"protocol":1,"input":"bytes"}`)
+	case hello.Protocol != decoder.Protocol:
+		problem = fmt.Sprintf("it speaks protocol %d, and this icecore speaks %d", hello.Protocol, decoder.Protocol)
+	case hello.Input != decoder.Bytes && hello.Input != decoder.Path:
+		problem = fmt.Sprintf(`its greeting asks for the input %q, and not for "bytes" or "path"`, hello.Input)
+	default:
+		w.mode = hello.Input
+		return w, nil
+	}
+	w.Close()
+	return nil, fault.Undecided.Errorf("the worker `%s` does not start: %s", plain.Command(d.Run...), problem)
+}
+
+func strayLine(line []byte, expected string) string {
+	return fmt.Sprintf("the worker printed a line on standard output that is not %s; logs belong on standard error\n%s",
+		expected, plain.Clip(string(bytes.TrimSpace(line)), 300))
+}
+
+// ask puts one fixture to the worker in a slot, starting one if need be. A worker
+// that fails is killed, and leaves the slot empty.
+func (r *Runner) ask(ctx context.Context, in **worker, private *privateCopy) (o Observation, err error) {
+	if *in != nil && (*in).gone() {
+		(*in).Close()
+		*in = nil
+	}
+	if *in == nil {
+		if *in, err = r.startWorker(ctx); err != nil {
+			return Observation{}, err
+		}
+	}
+	w := *in
+	var content io.ReadCloser
+	switch f := private.fixture; {
+	case w.mode == decoder.Path:
+		err = private.make()
+	case f.Folder:
+		err = fault.Invalid.Errorf(`%s is a folder, but the worker takes "bytes"; let it ask for "path", or freeze the files one by one with --each`, f.Name)
+	case f.Data == nil:
+		if content, err = f.open(); err == nil {
+			defer content.Close()
+		}
+	}
+	if err != nil {
+		return Observation{}, err
+	}
+	w.stderr.Take()
+	var line []byte
+	inTime := w.within(ctx, r.config.Decoder.Timeout.Value(), func() {
+		if err = w.send(private, content); err == nil {
+			line, err = w.readLine()
+		}
+	})
+	switch {
+	case !inTime:
+		o = r.timedOut()
+	case errors.Is(err, errLongLine):
+		o = r.flooded()
+	case err != nil:
+		o = crashed("%s", w.postMortem("without an answer"))
+	default:
+		o = w.parse(line)
+	}
+	if o.Outcome == Crashed || o.Outcome == TimedOut {
+		w.Close()
+		*in = nil
+	}
+	return o, nil
+}
+
+// within runs an exchange, kills the worker if it outlasts the limit or ctx, and
+// reports whether it did not have to.
+func (w *worker) within(ctx context.Context, limit time.Duration, exchange func()) bool {
+	timer, stop := time.AfterFunc(limit, w.Close), context.AfterFunc(ctx, w.Close)
+	exchange()
+	inTime := timer.Stop()
+	return stop() && inTime
+}
+
+// send writes a request. The content is nil unless the fixture must be streamed.
+func (w *worker) send(private *privateCopy, content io.Reader) error {
+	f := private.fixture
+	// Bytes that are not UTF-8 are replaced, which is all that the error says.
+	line, _ := jsontext.AppendQuote(append(w.requests.AvailableBuffer(), `{"name":`...), f.Name)
+	switch {
+	case w.mode == decoder.Path:
+		line, _ = jsontext.AppendQuote(append(line, `,"path":`...), private.path())
+	case content == nil:
+		line = append(base64.StdEncoding.AppendEncode(append(line, `,"data":"`...), f.Data), '"')
+	default:
+		_, _ = w.requests.Write(append(line, `,"data":"`...)) // Flush reports a failed write.
+		encoder := base64.NewEncoder(base64.StdEncoding, w.requests)
+		if _, err := io.Copy(encoder, content); err != nil {
+			return err
+		}
+		_ = encoder.Close()
+		line = []byte{'"'}
+	}
+	_, _ = w.requests.Write(append(line, "}\n"...))
+	return w.requests.Flush()
+}
+
+// readLine returns the next line that is not blank. It is valid until the next read.
+func (w *worker) readLine() ([]byte, error) {
+	var long []byte
+	for {
+		line, err := w.answers.ReadSlice('\n')
+		if int64(len(long)+len(line)) > w.maxLine {
+			return nil, errLongLine
+		}
+		if full := errors.Is(err, bufio.ErrBufferFull); full || long != nil {
+			if long = append(long, line...); full {
+				continue
+			}
+			line, long = long, nil
+		}
+		if err != nil || len(bytes.TrimSpace(line)) > 0 {
+			return line, err
+		}
+	}
+}
+
+func (w *worker) parse(line []byte) Observation {
+	var a answer
+	err := json.Unmarshal(line, &a, lenient)
+	o := Observation{Outcome: a.Outcome, Value: a.Value, Code: a.Code, Message: a.Message, Site: a.Site, Facts: a.Facts, Features: a.Features}
+	if bad, ok := errors.AsType[*json.SemanticError](err); ok && a.Outcome != "" {
+		return crashed("the worker's answer has the wrong type at %s; code, message, site, each fact and each feature are strings", bad.JSONPointer)
+	}
+	if err != nil && a.Outcome != "" {
+		return crashed("the worker's answer is not valid JSON: %s", plain.Clip(err.Error(), 300))
+	}
+	if !settle(&o) {
+		return crashed("%s", strayLine(line, `an answer with the outcome "readable" or "refused"`))
+	}
+	// A second line would pass for the answer to the next fixture.
+	if extra, _ := w.answers.Peek(w.answers.Buffered()); len(bytes.TrimSpace(extra)) > 0 {
+		return crashed("%s", strayLine(extra, "the one answer to its request"))
+	}
+	return o
+}
+
+func (w *worker) gone() bool {
+	select {
+	case <-w.Exited():
+		return true
+	default:
+		return false
+	}
+}
+
+// postMortem says how a worker ended that stopped talking.
+func (w *worker) postMortem(when string) string {
+	w.retire()
+	return withOutput(fmt.Sprintf("the worker ended %s (%s)", when, w.State()), w.stderr.Take())
+}
+
+// retire ends the worker's input, and kills it unless it then exits.
+func (w *worker) retire() {
+	_ = w.Stdin.Close() // It may be closed already.
+	late := time.AfterFunc(graceTime, w.Close)
+	<-w.Exited()
+	<-w.drained
+	late.Stop()
+	w.Close()
+}
