@@ -164,3 +164,11 @@ func (c *Corpus) Resolve(fixture string) (string, error) {
 	}
 	return "", fault.Invalid.Errorf("%q is no fixture of the corpus %s; `%s` shows those that it has", fixture, c.Name, plain.Command("icecore", "list", c.Name))
 }
+
+// Owns reports whether a file that the shell spells so is the corpus's business:
+// its settings, or anything among its entries or in an area.
+func (c *Corpus) Owns(file string) bool {
+	name, inside := c.Inside(file)
+	_, inArea := c.Settings.AreaOf(name)
+	return inside && (inArea || name == manifest.SettingsFile || strings.HasPrefix(name, manifest.EntriesDir+"/"))
+}

@@ -17,7 +17,7 @@ import (
 const (
 	spelledOut = 5
 	spelledFew = 3
-	named      = 20
+	named      = 10
 )
 
 // The colours, as SGR parameters.
@@ -131,20 +131,26 @@ func (t textWriter) parts(indent string, parts []part) {
 	}
 }
 
-func (t textWriter) summary(r *Report, groups []group) {
+// Summary counts the results by status in one line, the gravest first.
+func (r *Report) Summary() string {
 	var counts []string
-	for _, g := range groups {
+	for _, g := range r.groups() {
 		counts = append(counts, fmt.Sprintf("%d %s", len(g.results), g.status))
 	}
-	if n := len(r.Errors); n > 0 {
-		counts = append(counts, plain.Count(n, "error"))
-	} else if len(groups) == 0 && r.Log {
-		counts = append(counts, "nothing to do")
-	} else if len(groups) == 0 {
-		counts = append(counts, "no fixture found")
+	switch {
+	case len(r.Errors) > 0:
+		counts = append(counts, plain.Count(len(r.Errors), "error"))
+	case len(counts) == 0 && r.Log:
+		return "nothing to do"
+	case len(counts) == 0:
+		return "no fixture found"
 	}
+	return strings.Join(counts, ", ")
+}
+
+func (t textWriter) summary(r *Report, groups []group) {
 	if r.Log {
-		fmt.Fprintf(t, "%s: %s\n", r.Command, strings.Join(counts, ", "))
+		fmt.Fprintf(t, "%s: %s\n", r.Command, r.Summary())
 		return
 	}
 	word := t.paint(red, "FAIL")
@@ -154,7 +160,7 @@ func (t textWriter) summary(r *Report, groups []group) {
 	case fault.Undecided:
 		word = t.paint(yellow, "UNDECIDED")
 	}
-	fmt.Fprintf(t, "%s %s: %s\n", word, r.Command, strings.Join(counts, ", "))
+	fmt.Fprintf(t, "%s %s: %s\n", word, r.Command, r.Summary())
 	// A long report scrolls its top out of sight, so its end points back there.
 	if len(groups) > 1 && !groups[1].status.Passes() {
 		first := groups[0].results[0]

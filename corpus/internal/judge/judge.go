@@ -4,7 +4,6 @@
 package judge
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -80,7 +79,7 @@ func (c *Case) flipped(o runner.Observation) report.Result {
 	}
 	accept := []string{c.Path, "--reason", "<why>"}
 	if o.Message != "" {
-		accept = append(accept, "--hint", cmp.Or(Hint(o.Message, c.Path), "<part of the message>"))
+		accept = append(accept, "--hint", "<part of the message>")
 	}
 	return report.Result{
 		Status: report.Broke, Got: Describe(o),

@@ -168,6 +168,7 @@ func rounded(was, now string) bool {
 		if max(len(a), len(b)) <= 11 {
 			tolerance = 3e-7
 		}
-		return errX == nil && errY == nil && strings.Contains(a+b, ".") && math.Abs(x-y) <= tolerance*math.Abs(x)
+		return errX == nil && errY == nil && x != y && (x != math.Trunc(x) || y != math.Trunc(y) || strings.Contains(a, "e") && strings.Contains(b, "e")) &&
+			math.Abs(x-y) <= tolerance*math.Abs(x)
 	})
 }

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/cobra"
+
+	"github.com/icecore-dev/icecore/corpus"
+	"github.com/icecore-dev/icecore/corpus/fault"
+	"github.com/icecore-dev/icecore/corpus/manifest"
+	"github.com/icecore-dev/icecore/corpus/report"
+	"github.com/icecore-dev/icecore/corpus/runner"
+)
+
+// decoderFlags change a corpus's decoder for one call.
+type decoderFlags struct {
+	command  string
+	protocol manifest.Protocol
+	bin      string
+	jobs     uint8
+}
+
+func (d *decoderFlags) declare(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&d.command, "decoder", "", "run `'CMD'` in place of the corpus's build and run")
+	choiceFlag(cmd, &d.protocol, "decoder-protocol", "the protocol of --decoder, if not the corpus's", manifest.Exec, manifest.Worker)
+	cmd.Flags().StringVar(&d.bin, "bin", "", "take `FILE` for {bin}, and skip the build")
+	cmd.Flags().Uint8VarP(&d.jobs, "jobs", "j", 0, "run `N` decoders at a time (default: the corpus's jobs, or one for each core)")
+	cmd.MarkFlagsMutuallyExclusive("decoder", "bin")
+}
+
+// start returns the runner for a corpus. The caller closes it.
+func (d *decoderFlags) start(cmd *cobra.Command, c *corpus.Corpus) (*runner.Runner, error) {
+	config, err := d.config(cmd, c)
+	if err != nil {
+		return nil, err
+	}
+	return runner.New(config), nil
+}
+
+func (d *decoderFlags) config(cmd *cobra.Command, c *corpus.Corpus) (config runner.Config, err error) {
+	config = c.RunnerConfig()
+	config.Building = func(command []string) {
+		if isTerminal(os.Stderr) {
+			complain("building the decoder: " + report.Command(command...))
+		}
+	}
+	if d.jobs > 0 {
+		config.Decoder.Jobs = int(d.jobs)
+	}
+	if d.bin != "" {
+		config.Bin, err = filepath.Abs(d.bin)
+	}
+	if !cmd.Flags().Changed("decoder") {
+		if d.protocol != "" {
+			err = fault.Invalid.Errorf("--decoder-protocol goes with --decoder")
+		}
+		return config, err
+	}
+	config.Decoder.Build, c.Flags = nil, []string{"--decoder", d.command}
+	if config.Decoder.Run, err = splitProgram("--decoder", d.command, c); err != nil {
+		return config, err
+	}
+	if d.protocol != "" {
+		config.Decoder.Protocol, c.Flags = d.protocol, append(c.Flags, "--decoder-protocol", string(d.protocol))
+	}
+	if config.Decoder.Protocol == manifest.Worker && strings.Contains(d.command, "{}") {
+		return config, fault.Invalid.Errorf("--decoder has {}, but the protocol is worker; add --decoder-protocol exec")
+	}
+	return config, nil
+}
+
+// dropRoundtrip keeps a round trip from running where --decoder has replaced the
+// build that it needs, and reports whether it did.
+func (d *decoderFlags) dropRoundtrip(c *corpus.Corpus) bool {
+	needsBuild := func(arg string) bool { return strings.Contains(arg, "{bin}") || strings.Contains(arg, "{dir}") }
+	drop := d.command != "" && c.Settings.Roundtrip != nil && slices.ContainsFunc(c.Settings.Roundtrip.Run, needsBuild)
+	if drop {
+		c.Settings.Roundtrip = nil
+	}
+	return drop
+}
+
+// split splits a flag's 'CMD' into words as a shell would.
+func split(flag, command string) ([]string, error) {
+	words, err := shellquote.Split(command)
+	if err != nil {
+		return nil, fault.Invalid.Errorf("%s %q: %s", flag, command, strings.ToLower(err.Error()))
+	} else if len(words) == 0 {
+		return nil, fault.Invalid.Errorf("%s needs a command", flag)
+	}
+	return words, nil
+}
+
+// splitProgram is split for a command that is run at once. That starts in the
+// corpus folder, but a program that only the shell's folder has is found too.
+func splitProgram(flag, command string, c *corpus.Corpus) ([]string, error) {
+	words, err := split(flag, command)
+	if err == nil && filepath.Base(words[0]) != words[0] && onlyFromHere(words[0], c) {
+		words[0], err = filepath.Abs(words[0])
+	}
+	return words, err
+}
+
+// onlyFromHere reports whether a word is a path from the current folder, and none
+// from the corpus folder.
+func onlyFromHere(word string, c *corpus.Corpus) bool {
+	_, here := os.Stat(word)
+	_, there := os.Stat(filepath.Join(c.Dir, word))
+	return !filepath.IsAbs(word) && here == nil && there != nil
+}

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/icecore-dev/icecore/corpus"
+	"github.com/icecore-dev/icecore/corpus/report"
+)
+
+// freezeFlags are what every command that freezes takes.
+type freezeFlags struct {
+	corpus  corpusFlag
+	decoder decoderFlags
+	output  outputFlags
+	area    string
+	options corpus.FreezeOptions
+}
+
+func (f *freezeFlags) declare(cmd *cobra.Command) {
+	flags, o := cmd.Flags(), &f.options
+	flags.StringVar(&f.area, "area", "", "freeze into the area `NAME` (default: the one of the fitting kind)")
+	flags.StringVar(&o.Note, "note", "", "say in `TEXT` what the fixture is for")
+	flags.StringSliceVar(&o.Covers, "covers", nil, "the `FEATURES` that it shows, where the decoder reports none")
+	flags.StringVar(&o.Hint, "hint", "", "demand a refusal whose message holds `TEXT`")
+	flags.StringVar(&o.SameValueAs, "same-value-as", "", "demand the same value as `FIXTURE`")
+	flags.BoolVar(&o.AllowSecret, "allow-secret", false, "freeze what looks like a private key or a token")
+	flags.BoolVar(&o.AllowRefused, "allow-refused", false, "freeze a released file that today's decoder refuses")
+	f.corpus.declare(cmd)
+	f.decoder.declare(cmd)
+	f.output.declare(cmd, plainFormats)
+	must(cmd.RegisterFlagCompletionFunc("same-value-as", f.corpus.completeFixtures))
+}
+
+// freezing is the part of a command that runs under the lock, with the options ready.
+type freezing func(*corpus.Corpus, *corpus.Writer, corpus.FreezeOptions) (*report.Report, error)
+
+// run opens the corpus, which the paths may help to find, freezes, and reports.
+func (f *freezeFlags) run(cmd *cobra.Command, paths []string, freeze freezing) error {
+	c, err := f.corpus.open(paths...)
+	if err != nil {
+		return err
+	}
+	var rep *report.Report
+	err = locked(cmd.Context(), c, func(w *corpus.Writer) (err error) {
+		opts := f.options
+		if opts.Runner, err = f.decoder.start(cmd, c); err != nil {
+			return err
+		}
+		defer opts.Runner.Close()
+		var done func()
+		opts.Progress, done = progress("freezing")
+		defer done()
+		rep, err = freeze(c, w, opts)
+		return err
+	})
+	return f.output.finish(cmd, rep, err)
+}

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/icecore-dev/icecore/corpus"
+	"github.com/icecore-dev/icecore/corpus/fault"
+	"github.com/icecore-dev/icecore/corpus/manifest"
+	"github.com/icecore-dev/icecore/corpus/report"
+)
+
+func initCommand() *cobra.Command {
+	var opts corpus.InitOptions
+	var build string
+	cmd := &cobra.Command{
+		Use:     "init DIR [flags] -- COMMAND...",
+		GroupID: groupSetUp,
+		Short:   "Start a corpus whose decoder is COMMAND",
+		Long: `Start a corpus whose decoder is COMMAND.
+
+It gets the areas mined, recorded and derived, and git settings that keep its files
+from being converted or ignored. No existing file is moved.
+
+COMMAND starts in DIR. In it, {} is a private copy of the fixture; without {}, the
+fixture is standard input. {src} is the repository's root, and {bin} is a file for
+--build to make. Exit code 0 means readable, and standard output is the value.
+Exit code 1 means refused.`,
+		Example: `  icecore init compat -- gzip -dc
+  icecore init compat -- python3 {src}/tools/dump.py {}
+  icecore init compat --protocol worker --build 'go build -o {bin} ../cmd/mytool' -- {bin} serve`,
+		ValidArgsFunction: completeFolders,
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if cmd.ArgsLenAtDash() != 1 || len(args) < 2 {
+				return fault.Invalid.Errorf("init takes a folder, then --, then the decoder's command, as in: icecore init compat -- mytool dump {}")
+			}
+			if opts.Run = args[1:]; build != "" {
+				if opts.Build, err = split("--build", build); err != nil {
+					return err
+				}
+			}
+			c, err := corpus.Init(cmd.Context(), args[0], opts)
+			if err != nil {
+				return err
+			}
+			fmt.Printf("Started the corpus %s. Freeze a first file:\n  %s\n", report.Plain(c.Name),
+				report.Plain(report.Command("icecore", "add", "<file>", "--from", "<source>", "--corpus", c.Name)))
+			for _, word := range slices.Concat(opts.Build, opts.Run) {
+				if strings.ContainsAny(word, "./") && onlyFromHere(word, c) {
+					up, _ := filepath.Abs(word)
+					up, _ = filepath.Rel(c.Dir, up)
+					complain(fmt.Sprintf("warning: commands start in %s, which has no %s; in %s, write it as %s",
+						c.Name, word, filepath.Join(c.Name, manifest.SettingsFile), filepath.ToSlash(up)))
+				}
+			}
+			return nil
+		},
+	}
+	choiceFlag(cmd, &opts.Protocol, "protocol", "how icecore talks to COMMAND (default exec)", manifest.Exec, manifest.Worker)
+	choiceFlag(cmd, &opts.Values, "values", "what is kept of a decoded value (default snapshot)", manifest.ValuesSnapshot, manifest.ValuesDigest, manifest.ValuesIgnore)
+	cmd.Flags().StringVar(&build, "build", "", "build the decoder with `'CMD'` before each run")
+	return cmd
+}

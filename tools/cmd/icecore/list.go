@@ -1,0 +1,75 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/icecore-dev/icecore/corpus"
+	"github.com/icecore-dev/icecore/corpus/fault"
+	"github.com/icecore-dev/icecore/corpus/manifest"
+	"github.com/icecore-dev/icecore/corpus/report"
+	"github.com/icecore-dev/icecore/corpus/runner"
+)
+
+type listFlags struct {
+	corpus    corpusFlag
+	decoder   decoderFlags
+	output    outputFlags
+	noDecoder bool
+}
+
+func listCommand() *cobra.Command {
+	var flags listFlags
+	cmd := &cobra.Command{
+		Use:     "list [DIR...]",
+		GroupID: groupLook,
+		Short:   "Show the fixtures as a table, with who witnesses what",
+		Long: `Show the fixtures of every corpus below the folders, with who witnesses what.
+
+Only a decoder knows which features a fixture uses, so a worker is built and asked.`,
+		Example: `  icecore list
+  icecore list fixtures --verbose
+  icecore list --no-decoder --format json`,
+		ValidArgsFunction: completeFolders,
+		RunE: func(cmd *cobra.Command, folders []string) error {
+			dirs, err := flags.corpus.findAll(folders)
+			if err != nil {
+				return err
+			}
+			var listing report.Listing
+			for _, dir := range dirs {
+				rows, err := flags.list(cmd, dir)
+				if err != nil {
+					return err
+				}
+				listing = append(listing, rows...)
+			}
+			return flags.output.write(listing)
+		},
+	}
+	cmd.Flags().BoolVar(&flags.noDecoder, "no-decoder", false, "run no program, and show only what the entries say")
+	flags.corpus.declare(cmd)
+	flags.decoder.declare(cmd)
+	flags.output.declare(cmd, plainFormats)
+	return cmd
+}
+
+func (f *listFlags) list(cmd *cobra.Command, dir string) ([]report.Row, error) {
+	c, err := corpus.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	config, err := f.decoder.config(cmd, c)
+	if err != nil {
+		return nil, err
+	}
+	if !f.noDecoder && config.Decoder.Protocol == manifest.Worker {
+		run := runner.New(config)
+		defer run.Close()
+		rows, err := c.List(cmd.Context(), run)
+		if fault.Of(err) != fault.Undecided || cmd.Context().Err() != nil {
+			return rows, err
+		}
+		complain("warning: " + c.Name + " is listed without its features: " + err.Error())
+	}
+	return c.List(cmd.Context(), nil)
+}

@@ -1,0 +1,125 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/icecore-dev/icecore/corpus"
+	"github.com/icecore-dev/icecore/corpus/fault"
+	"github.com/icecore-dev/icecore/corpus/manifest"
+)
+
+// corpusFlag is --corpus, for a command that works on one corpus.
+type corpusFlag struct{ dir string }
+
+func (f *corpusFlag) declare(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.dir, "corpus", "", "the corpus in `DIR` (default: the one at, above or below the current folder)")
+	must(cmd.MarkFlagDirname("corpus"))
+}
+
+// open opens the corpus that the flag names, or the only one in reach. Among
+// several, it takes the one that the first of the paths lies in.
+func (f *corpusFlag) open(paths ...string) (*corpus.Corpus, error) {
+	if f.dir != "" {
+		return corpus.Open(f.dir)
+	}
+	if dir, ok := corpus.Around("."); ok {
+		return corpus.Open(dir)
+	}
+	dirs, err := corpus.Find(".")
+	if err != nil {
+		return nil, err
+	}
+	if len(dirs) != 1 && len(paths) > 0 {
+		if dir, ok := corpus.Around(filepath.Dir(filepath.Clean(paths[0]))); ok {
+			dirs = []string{dir}
+		}
+	}
+	switch len(dirs) {
+	case 0:
+		return nil, noCorpus("at, above or below the current folder")
+	case 1:
+		return corpus.Open(dirs[0])
+	}
+	return nil, fault.Invalid.Errorf("there are several corpora here; choose one with --corpus: %s", strings.Join(dirs, ", "))
+}
+
+func noCorpus(where string) error {
+	return fault.Invalid.Errorf("found no corpus (no %s) %s; name its folder, or start one with `icecore init`", manifest.SettingsFile, where)
+}
+
+// findAll returns every corpus below the folders, and below that of the flag.
+// Without any, it looks around the current folder.
+func (f *corpusFlag) findAll(folders []string) ([]string, error) {
+	if f.dir != "" {
+		folders = append(folders, f.dir)
+	}
+	if len(folders) == 0 {
+		dir, ok := corpus.Around(".")
+		if folders = []string{"."}; ok {
+			folders = []string{dir}
+		}
+	}
+	var all, seen []string
+	for _, folder := range folders {
+		dirs, err := corpus.Find(folder)
+		if err != nil {
+			return nil, err
+		} else if len(dirs) == 0 {
+			return nil, noCorpus("at or below " + folder)
+		}
+		for _, dir := range dirs {
+			if abs, _ := filepath.Abs(dir); !slices.Contains(seen, abs) {
+				all, seen = append(all, dir), append(seen, abs)
+			}
+		}
+	}
+	return all, nil
+}
+
+// resolve returns the paths in the corpus of fixtures that the user named.
+func resolve(c *corpus.Corpus, fixtures []string) ([]string, error) {
+	paths := make([]string, len(fixtures))
+	for i, fixture := range fixtures {
+		var err error
+		if paths[i], err = c.Resolve(fixture); err != nil {
+			return nil, err
+		}
+	}
+	return paths, nil
+}
+
+// completeFixtures completes a FIXTURE argument.
+func (f *corpusFlag) completeFixtures(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	c, err := f.open()
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	items, _ := c.Entries(cmd.Context()) // Those that could be read will do.
+	var paths []cobra.Completion
+	for _, item := range items {
+		if item.Entry != nil && strings.HasPrefix(item.Path, typed) {
+			paths = append(paths, item.Path)
+		}
+	}
+	return paths, cobra.ShellCompDirectiveDefault
+}
+
+func completeFolders(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	return nil, cobra.ShellCompDirectiveFilterDirs
+}
+
+// locked runs work with the corpus's writer.
+func locked(ctx context.Context, c *corpus.Corpus, work func(*corpus.Writer) error) error {
+	w, err := c.Lock(ctx, func() { complain("waiting for another icecore that writes to " + c.Name) })
+	if err != nil {
+		return err
+	}
+	err = work(w)
+	return errors.Join(err, w.Close())
+}

@@ -1,0 +1,140 @@
+// Command icecore proves that today's build still reads every file that earlier
+// releases wrote.
+//
+// This package holds flags and wiring only, one file for each subcommand.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/icecore-dev/icecore/corpus/fault"
+	"github.com/icecore-dev/icecore/corpus/report"
+)
+
+// interrupted is the exit code after Ctrl-C, as shells give it.
+const interrupted = 130
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	root := rootCommand()
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(ctx)
+	failure, ran := errors.AsType[*runError](err)
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		complain("interrupted")
+		return interrupted
+	case !ran:
+		complain(fmt.Sprintf("%v\nRun `%s --help` for its usage.", err, cmd.CommandPath()))
+		return int(fault.Invalid)
+	}
+	if code, ok := errors.AsType[reported](failure.error); ok {
+		return int(code)
+	}
+	complain(err.Error())
+	return int(fault.Of(failure.error))
+}
+
+// The groups of subcommands in the help.
+const (
+	groupCheck  = "check"
+	groupFreeze = "freeze"
+	groupSetUp  = "setup"
+	groupLook   = "look"
+)
+
+func rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   "icecore",
+		Short: "Prove that today's build still reads every file that earlier releases wrote",
+		Long: `icecore proves that today's build still reads every file that earlier releases wrote.
+
+A corpus holds those files, frozen for good, each with the verdict that today's
+decoder owes it. No command rewrites a frozen file.
+
+Exit codes: 0 all holds; 1 something does not, or the command refused;
+2 bad usage or a bad manifest; 3 icecore could not tell.`,
+		Example: `  icecore init compat -- mytool dump {}
+  icecore add testdata/old.db --from "written by 1.0"
+  icecore check`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddGroup(
+		&cobra.Group{ID: groupCheck, Title: "Check:"},
+		&cobra.Group{ID: groupFreeze, Title: "Freeze files and change verdicts:"},
+		&cobra.Group{ID: groupSetUp, Title: "Set up:"},
+		&cobra.Group{ID: groupLook, Title: "Look:"},
+	)
+	root.AddCommand(
+		checkCommand(),
+
+		addCommand(),
+		deriveCommand(),
+		acceptCommand(),
+		retireCommand(),
+
+		initCommand(),
+		areaCommand(),
+
+		listCommand(),
+		showCommand(),
+	)
+	markRunErrors(root)
+	return root
+}
+
+// runError is an error of a command's own work. Any other is one of usage.
+type runError struct{ error }
+
+func markRunErrors(cmd *cobra.Command) {
+	if work := cmd.RunE; work != nil {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			if err := work(cmd, args); err != nil {
+				return &runError{err}
+			}
+			return nil
+		}
+	}
+	for _, sub := range cmd.Commands() {
+		markRunErrors(sub)
+	}
+}
+
+// needSubcommand is the work of a command that only groups others.
+func needSubcommand(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return fault.Invalid.Errorf("unknown command %q; `%s --help` lists them", args[0], cmd.CommandPath())
+	}
+	return fault.Invalid.Errorf("a subcommand is needed; `%s --help` lists them", cmd.CommandPath())
+}
+
+// reported is the exit code of a command whose report has said all.
+type reported fault.Code
+
+func (r reported) Error() string { return fmt.Sprintf("exit code %d", int(r)) }
+
+// exit returns the error that ends a command with a code, and prints nothing.
+func exit(code fault.Code) error {
+	if code == fault.None {
+		return nil
+	}
+	return reported(code)
+}
+
+// complain prints a message for the user on standard error.
+func complain(message string) { fmt.Fprintln(os.Stderr, "icecore:", report.PlainLines(message)) }

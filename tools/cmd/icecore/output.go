@@ -1,0 +1,166 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/icecore-dev/icecore/corpus"
+	"github.com/icecore-dev/icecore/corpus/fault"
+	"github.com/icecore-dev/icecore/corpus/report"
+)
+
+// choice is a flag that takes one of a few words.
+type choice[T ~string] struct {
+	value   *T
+	allowed []T
+}
+
+func (c choice[T]) String() string { return string(*c.value) }
+func (c choice[T]) Type() string   { return "string" }
+
+func (c choice[T]) Set(word string) error {
+	if !slices.Contains(c.allowed, T(word)) {
+		return fmt.Errorf("it must be one of %s", strings.Join(c.words(), ", "))
+	}
+	*c.value = T(word)
+	return nil
+}
+
+func (c choice[T]) words() (words []string) {
+	for _, a := range c.allowed {
+		words = append(words, string(a))
+	}
+	return words
+}
+
+func choiceFlag[T ~string](cmd *cobra.Command, value *T, name, usage string, allowed ...T) {
+	c := choice[T]{value, allowed}
+	cmd.Flags().Var(c, name, usage+": "+strings.Join(c.words(), ", "))
+	must(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(c.words(), cobra.ShellCompDirectiveNoFileComp)))
+}
+
+// must is for the errors of declaring flags, which only a misspelt name causes.
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+// outputFlags say how and where a command writes its report.
+type outputFlags struct {
+	format  report.Format
+	file    string
+	color   string
+	verbose bool
+}
+
+// plainFormats are those of the commands that only list or log.
+var plainFormats = []report.Format{report.Text, report.JSON}
+
+func (o *outputFlags) declare(cmd *cobra.Command, formats []report.Format) {
+	o.format, o.color = report.Text, "auto"
+	choiceFlag(cmd, &o.format, "format", "the report's format", formats...)
+	choiceFlag(cmd, &o.color, "color", "when to colour text", "auto", "always", "never")
+	cmd.Flags().StringVar(&o.file, "out", "", "save the report in `FILE`")
+	cmd.Flags().BoolVarP(&o.verbose, "verbose", "v", false, "spell out every result")
+}
+
+// document is anything that has report formats.
+type document interface {
+	Write(io.Writer, report.Format, report.Style) error
+}
+
+func (o *outputFlags) style(toFile bool) report.Style {
+	auto := !toFile && isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == ""
+	return report.Style{Color: o.color == "always" || o.color == "auto" && auto, Verbose: o.verbose}
+}
+
+func (o *outputFlags) write(doc document) error {
+	if o.file == "" {
+		return doc.Write(os.Stdout, o.format, o.style(false))
+	}
+	var text bytes.Buffer
+	if err := doc.Write(&text, o.format, o.style(true)); err != nil {
+		return err
+	}
+	return saveOutside(o.file, text.Bytes())
+}
+
+// saveOutside writes a file that the user named, unless it is part of a corpus: a
+// slip of --out must not change a frozen byte.
+func saveOutside(file string, data []byte) error {
+	target := file
+	if real, err := filepath.EvalSymlinks(file); err == nil {
+		target = real
+	}
+	for dir, ok := corpus.Around(filepath.Dir(target)); ok; dir, ok = corpus.Around(filepath.Join(dir, "..")) {
+		if c, err := corpus.Open(dir); err == nil && c.Owns(target) {
+			return fault.Invalid.Errorf("%s is part of the corpus %s; save the report elsewhere", file, c.Name)
+		} else if abs, _ := filepath.Abs(dir); abs == filepath.Dir(abs) {
+			break
+		}
+	}
+	return os.WriteFile(file, data, 0o666)
+}
+
+// finish writes a report, and ends the command with its exit code. An error that
+// cut the work short goes into the report; a nil report is an empty one.
+func (o *outputFlags) finish(cmd *cobra.Command, rep *report.Report, err error) error {
+	if err != nil && (rep == nil || len(rep.Results) == 0) && (o.format == report.Text || cmd.Context().Err() != nil) {
+		return err
+	}
+	if rep == nil {
+		rep = new(report.Report)
+	}
+	if rep.Command = strings.TrimPrefix(cmd.CommandPath(), "icecore "); err != nil {
+		rep.Fail("", err)
+	}
+	if o.format != report.Text || o.file != "" || len(rep.Results) > 0 || len(rep.Errors) == 0 {
+		if err := o.write(rep); err != nil {
+			return err
+		}
+	}
+	for _, e := range rep.Errors {
+		complain(e.Message)
+	}
+	if o.file != "" {
+		complain(fmt.Sprintf("%s; the report is in %s", rep.Summary(), o.file))
+	}
+	return exit(rep.Code())
+}
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" }
+
+// progress returns a bar on standard error, if that is a terminal, and what removes it.
+func progress(label string) (step corpus.Progress, done func()) {
+	if !isTerminal(os.Stderr) {
+		return nil, func() {}
+	}
+	var bar *progressbar.ProgressBar
+	var start sync.Once
+	step = func(total int) {
+		start.Do(func() {
+			bar = progressbar.NewOptions(total,
+				progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(report.Plain(label)),
+				progressbar.OptionShowCount(), progressbar.OptionSetWidth(24),
+				progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+		})
+		_ = bar.Add(1) // A bar that cannot be drawn is no reason to stop.
+	}
+	return step, func() {
+		if bar != nil {
+			_ = bar.Clear()
+		}
+	}
+}

@@ -1,0 +1,35 @@
+package main
+
+import "github.com/spf13/cobra"
+
+func showCommand() *cobra.Command {
+	var where corpusFlag
+	var output outputFlags
+	cmd := &cobra.Command{
+		Use:     "show FIXTURE",
+		GroupID: groupLook,
+		Short:   "Show one fixture's provenance, verdict, history and value",
+		Example: `  icecore show mined/kick.v1.4.0.rsbank
+  icecore show fixtures/ad/derived/quoting.ad --format json`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: where.completeFixtures,
+		RunE: func(_ *cobra.Command, args []string) error {
+			c, err := where.open(args...)
+			if err != nil {
+				return err
+			}
+			fixture, err := c.Resolve(args[0])
+			if err != nil {
+				return err
+			}
+			detail, err := c.Show(fixture)
+			if err != nil {
+				return err
+			}
+			return output.write(detail)
+		},
+	}
+	where.declare(cmd)
+	output.declare(cmd, plainFormats)
+	return cmd
+}
