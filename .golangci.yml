@@ -28,6 +28,7 @@ linters:
             - "!**/corpus/internal/process/**" # decoders and producers
             - "!**/verifier/internal/git/**" # git
             - "!**/tools/internal/affected/**" # Bazel
+            - "!**/tools/rules/cmd/launch/**" # icecore itself, under bazel run
             - "!**/tools/internal/e2e/**" # support for end-to-end tests
             - "!**/decoder/**/codegen/**" # the go command, on generated code
           deny:

@@ -93,6 +93,7 @@ Exit codes: 0 all holds; 1 something does not, or the command refused;
 
 		listCommand(),
 		showCommand(),
+		affectedCommand(),
 	)
 	markRunErrors(root)
 	return root

@@ -26,14 +26,6 @@ type Changes struct {
 	Old func(path string) ([]byte, error)
 }
 
-// Selection is the tests to run.
-type Selection struct {
-	// Targets are labels, in order. Tests tagged manual are left out, as `//...` leaves them out.
-	Targets []string
-	// Everything, if set, says why every test was selected.
-	Everything string
-}
-
 // Select returns the tests of the workspace's graph that the changes can reach.
 func Select(workspace string, graph *Graph, changes Changes) (Selection, error) {
 	setup, err := readSetup(workspace, graph)

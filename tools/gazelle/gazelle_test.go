@@ -1,0 +1,215 @@
+package gazelle
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/bazelbuild/bazel-gazelle/config"
+	"github.com/bazelbuild/bazel-gazelle/language"
+	"github.com/bazelbuild/bazel-gazelle/merger"
+	"github.com/bazelbuild/bazel-gazelle/rule"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/icecore-dev/icecore/tools/internal/targets"
+)
+
+const settings = `format = 1
+id = "x"
+[decoder]
+build = ["make"]
+run = ["{bin}", "-v", "-v", "{}"]
+[bazel]
+decoder = "//cmd/dump:dump"
+[areas.old]
+kind = "derived"
+`
+
+func entry(digit string) string {
+	return "sha256 = \"" + strings.Repeat(digit, 64) + "\"\nfrom = \"a test\"\noutcome = \"refused\"\ncode = \"exit 1\"\n"
+}
+
+// tree is a workspace with a corpus in the package "c".
+type tree struct {
+	*testing.T
+	root string
+	// languages holds, by folder, the languages that Gazelle would be limited to.
+	languages map[string][]string
+}
+
+func newTree(t *testing.T) *tree {
+	w := &tree{T: t, root: t.TempDir(), languages: map[string][]string{}}
+	w.write("corpus.toml", settings)
+	w.write("entries/old/größe (1).bin.toml", entry("a"))
+	w.write("old/größe (1).bin", "")
+	return w
+}
+
+func (w *tree) write(name, content string) {
+	name = filepath.Join(w.root, "c", name)
+	require.NoError(w, os.MkdirAll(filepath.Dir(name), 0o777))
+	require.NoError(w, os.WriteFile(name, []byte(content), 0o666))
+}
+
+func (w *tree) remove(name string) {
+	require.NoError(w, os.RemoveAll(filepath.Join(w.root, "c", name)))
+}
+
+// run takes the extension through Gazelle's stages, and returns the corpus's BUILD file.
+func (w *tree) run() (build string, failure error) {
+	e := &extension{fail: func(err error) { failure = err }}
+	configs := map[string]*config.Config{".": config.New()}
+	configs["."].RepoRoot = w.root
+	require.NoError(w, fs.WalkDir(os.DirFS(w.root), "c", func(rel string, item fs.DirEntry, err error) error {
+		if err != nil || !item.IsDir() {
+			return err
+		}
+		c := configs[filepath.ToSlash(filepath.Dir(rel))].Clone()
+		e.Configure(c, rel, nil)
+		configs[rel], w.languages[rel] = c, c.Langs
+		if rel != "c" {
+			assert.Empty(w, e.GenerateRules(language.GenerateArgs{Config: c, Rel: rel}).Gen, rel)
+		}
+		return nil
+	}))
+	name := filepath.Join(w.root, "c/BUILD.bazel")
+	file, err := rule.LoadFile(name, "c")
+	if err != nil {
+		file = rule.EmptyFile(name, "c")
+	}
+	result := e.GenerateRules(language.GenerateArgs{Config: configs["c"], Rel: "c", File: file})
+	if failure != nil {
+		return "", failure
+	}
+	merger.MergeFile(file, nil, result.Gen, merger.PreResolve, e.Kinds(), nil)
+	merger.FixLoads(file, e.ApparentLoads(func(string) string { return "" }))
+	require.NoError(w, file.Save(name))
+	return string(file.Format()), nil
+}
+
+// settle runs twice, and checks that the second run and the whole-corpus test find nothing to change.
+func (w *tree) settle() string {
+	first, err := w.run()
+	require.NoError(w, err)
+	second, err := w.run()
+	require.NoError(w, err)
+	require.Equal(w, first, second)
+	if _, err := os.Stat(filepath.Join(w.root, "c/corpus.toml")); err == nil {
+		require.Empty(w, w.departures())
+	}
+	return first
+}
+
+func (w *tree) departures() []string {
+	c, err := targets.OpenCorpus(os.DirFS(filepath.Join(w.root, "c")), "c")
+	require.NoError(w, err)
+	want, err := c.Targets()
+	require.NoError(w, err)
+	file, err := rule.LoadFile(filepath.Join(w.root, "c/BUILD.bazel"), "c")
+	require.NoError(w, err)
+	return targets.Departures(file, want)
+}
+
+func squeeze(s string) string { return strings.Join(strings.Fields(s), " ") }
+
+func TestWritesATestForEachEntry(t *testing.T) {
+	build := squeeze(newTree(t).settle())
+	assert.Contains(t, build, `frozen_decoder( name = "decoder", binary = "//cmd/dump", run = [ "{bin}", "-v", "-v", "{}", ], )`)
+	assert.Contains(t, build, `frozen_fixture_test( name = "old/größe (1).bin_test", src = "old/größe (1).bin", decoder = ":decoder", `+
+		`entry = "entries/old/größe (1).bin.toml", sha256 = "`+strings.Repeat("a", 64)+`", )`)
+}
+
+func TestFollowsTheSettings(t *testing.T) {
+	for _, c := range []struct{ reason, old, now, want string }{
+		{"the words of a command have an order", `"-v", "-v", "{}"`, `"{}", "-v"`, `run = [ "{bin}", "{}", "-v", ]`},
+		{"a table is a dict", `build = ["make"]`, `env = { B = "2", A = "1" }`, `env = { "A": "1", "B": "2", }`},
+		{"an empty list turns a default off", `build = ["make"]`, `crash_patterns = []`, `crash_patterns = []`},
+		{"a round trip is part of the decoder", "[bazel]", "[roundtrip]\nrun = [\"cp\"]\ncompare = \"bytes\"\n[bazel]", `roundtrip_compare = "bytes", roundtrip_run = ["cp"]`},
+		{"a permanent area changes a failure's advice", `kind =`, "permanent = true\nkind =", `permanent = True`},
+		{"with shards, a fixture's test has no decoder", "[bazel]", "[bazel]\nshards = 2", `src = "old/größe (1).bin", entry =`},
+		{"a decoder that is not {bin} is named by path", `"{bin}"`, `"../cmd/dump/dump.sh"`, `srcs = ["//cmd/dump"]`},
+	} {
+		t.Run(c.reason, func(t *testing.T) {
+			w := newTree(t)
+			before := w.settle()
+			w.write("corpus.toml", strings.Replace(settings, c.old, c.now, 1))
+			assert.NotEmpty(t, w.departures())
+			assert.Contains(t, squeeze(w.settle()), c.want)
+			w.write("corpus.toml", settings)
+			assert.Equal(t, before, w.settle())
+		})
+	}
+}
+
+func TestAScriptBesideTheSettingsNeedsNoLabel(t *testing.T) {
+	w := newTree(t)
+	w.write("dump.py", "")
+	w.write("corpus.toml", "format = 1\nid = 'x'\ndecoder.run = ['python3', '{corpus}/dump.py', '{}']\nareas.old.kind = 'derived'")
+	assert.Contains(t, w.settle(), `srcs = ["dump.py"]`)
+}
+
+func TestKeepsWhatPeopleAdded(t *testing.T) {
+	w := newTree(t)
+	edited := strings.NewReplacer(
+		`    src = `, "    size = \"large\",  # it is slow\n    src = ",
+		`binary = "//cmd/dump",`, "binary = \"//cmd/dump:debug\",  # keep\n    data = [\"tables\"],",
+	).Replace(w.settle()) + "\nfrozen_command(name = \"check\")\n\nfilegroup(name = \"tables\")\n"
+	w.write("BUILD.bazel", edited)
+	assert.Equal(t, edited, w.settle())
+}
+
+func TestRemovesWhatIsGone(t *testing.T) {
+	w := newTree(t)
+	w.write("entries/old/b.toml", entry("b"))
+	w.write("BUILD.bazel", `filegroup(name = "mine")`)
+	w.settle()
+
+	w.write("entries/old/b.toml", entry("b")+`retired = "leaked"`)
+	assert.NotContains(t, w.settle(), "old/b")
+	w.remove("entries")
+	assert.NotContains(t, w.settle(), "frozen_fixture_test")
+	w.remove("corpus.toml")
+	assert.Equal(t, `filegroup(name = "mine")`, squeeze(w.settle()))
+}
+
+func TestATestNeverTakesAFixturesName(t *testing.T) {
+	w := newTree(t)
+	w.write("entries/old/a.toml", entry("b"))
+	w.write("entries/old/a_test.toml", entry("c"))
+	assert.NotContains(t, w.settle(), `name = "old/a_test"`)
+}
+
+func TestNoLanguageWritesInsideAnArea(t *testing.T) {
+	w := newTree(t)
+	w.write("old/inner/corpus.toml", "a fixture, and no manifest")
+	w.write("tool/main.go", "")
+	w.settle()
+	for folder, languages := range w.languages {
+		assert.Equal(t, !slices.Contains([]string{"c", "c/tool"}, folder), slices.Equal(languages, []string{name}), folder)
+	}
+}
+
+func TestFails(t *testing.T) {
+	for _, c := range []struct{ reason, file, content, want string }{
+		{"a pin never changes", "entries/old/größe (1).bin.toml", entry("b"), "restore the fixture and its entry"},
+		{"a BUILD file hides fixtures", "old/sub/BUILD", "", `makes "c/old/sub" a Bazel package`},
+		{"or entries", "entries/BUILD.bazel", "", `makes "c/entries" a Bazel package`},
+		{"a bad entry would be a gap", "entries/old/b.toml", "sha = 1", "c/entries/old/b.toml"},
+		{"so would a stray one", "entries/new/b.toml", entry("b"), "outside every area"},
+		{"and bad settings", "corpus.toml", "format = 2", "upgrade icecore"},
+		{"Bazel runs no build command", "corpus.toml", strings.Replace(settings, `decoder = "`, `# "`, 1), "[bazel] decoder ="},
+		{"a person's target is not overwritten", "BUILD.bazel", `filegroup(name = "decoder")`, "//c:decoder is a filegroup"},
+	} {
+		t.Run(c.reason, func(t *testing.T) {
+			w := newTree(t)
+			w.settle()
+			w.write(c.file, c.content)
+			_, err := w.run()
+			assert.ErrorContains(t, err, c.want)
+		})
+	}
+}

@@ -1,0 +1,73 @@
+package gazelle
+
+import (
+	"fmt"
+	"path"
+
+	"github.com/bazelbuild/bazel-gazelle/language"
+
+	"github.com/icecore-dev/icecore/tools/internal/targets"
+)
+
+// update edits the calls that the BUILD file has, and returns those that it
+// lacks. Gazelle's own merge would not do: it treats a list as a set, and the
+// words of a command have an order and may repeat.
+func update(args language.GenerateArgs, want []targets.Target) (result language.GenerateResult, err error) {
+	calls := targets.ByName(args.File)
+	kindOf := ownKinds(args)
+	for _, target := range want {
+		call, ok := calls[target.Name]
+		delete(calls, target.Name)
+		if !ok {
+			call = target.NewCall()
+			result.Gen, result.Imports = append(result.Gen, call), append(result.Imports, nil)
+		} else if kindOf[call.Kind()] != target.Kind && !call.ShouldKeep() {
+			return result, fmt.Errorf("//%s:%s is a %s, and a %s needs that name; rename it, or mark it \"# keep\" if it stands in for one",
+				args.Rel, target.Name, call.Kind(), target.Kind)
+		}
+		for _, attr := range target.Mendable(call) {
+			value, wanted := target.Attrs[attr]
+			switch {
+			case attr == "sha256" && call.Attr(attr) != nil:
+				return result, fmt.Errorf("the pin in %q is not the one that its test has, and a fixture never changes; restore the fixture and its entry; "+
+					"only if it has never landed, delete the target %q and run Gazelle again", path.Join(args.Rel, call.AttrString("entry")), target.Name)
+			case wanted:
+				call.SetAttr(attr, value)
+			default:
+				call.DelAttr(attr)
+			}
+		}
+	}
+	for _, call := range calls {
+		if kind := kindOf[call.Kind()]; kind != "" && !call.ShouldKeep() && obsolete(kind, want) {
+			call.Delete()
+		}
+	}
+	return result, nil
+}
+
+// ownKinds maps each kind that stands for one of this extension's to that one.
+func ownKinds(args language.GenerateArgs) map[string]string {
+	kinds := map[string]string{}
+	for kind := range targets.Managed {
+		kinds[kind] = kind
+		if mapped, ok := args.Config.KindMap[kind]; ok {
+			kinds[mapped.KindName] = kind
+		}
+	}
+	for alias, kind := range args.Config.AliasMap {
+		if kinds[kind] != "" {
+			kinds[alias] = kinds[kind]
+		}
+	}
+	return kinds
+}
+
+// obsolete reports whether a call that is not wanted should go. While the corpus
+// is there, people may have further decoders and commands of their own.
+func obsolete(kind string, want []targets.Target) bool {
+	if kind != targets.Decoder && kind != targets.Command {
+		return true
+	}
+	return len(want) == 0 || want[0].Kind != targets.Decoder
+}

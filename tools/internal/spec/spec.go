@@ -1,0 +1,183 @@
+// Package spec is the runners' side of the Bazel rules: it reads what a target
+// asks for, lays the target's files out as a corpus, and reports as Bazel expects.
+//
+// Runfiles are symlinks, or only lines of a manifest, and a corpus may hold
+// neither. So a test works on copies of exactly the files that its target
+// declares, and never lists a runfiles folder. The package judges nothing.
+package spec
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/bazelbuild/rules_go/go/runfiles"
+
+	"github.com/icecore-dev/icecore/corpus/runner"
+)
+
+// Spec is the file that tools/rules/private/spec.bzl writes for a target.
+type Spec struct {
+	// Package is the target's package, and Folder the key of that in the runfiles.
+	Package string `json:"package"`
+	Folder  string `json:"folder"`
+	// Files are relative to the package.
+	Files   []string `json:"files"`
+	Decoder *Decoder `json:"decoder"`
+
+	// Fixtures are those that a fixture's test or a shard checks.
+	Fixtures []string `json:"fixtures"`
+	// SHA256 is the pin in the BUILD file, for the test of a single fixture.
+	SHA256 string `json:"sha256"`
+	// Permanent holds the fixtures or areas that are permanent.
+	Permanent []string `json:"permanent"`
+
+	// Subpackages are the packages below a corpus, relative to it.
+	Subpackages []string `json:"subpackages"`
+
+	// Command is what the program at the key Icecore is to do.
+	Command string `json:"command"`
+	Icecore string `json:"icecore"`
+
+	// Backends holds the key of each backend's program, for a baseline.
+	Backends map[string]string `json:"backends"`
+
+	runfiles *runfiles.Runfiles
+}
+
+// Decoder is a frozen_decoder target.
+type Decoder struct {
+	// Settings holds the tables [decoder] and [roundtrip], in TOML.
+	Settings string `json:"settings"`
+	// Bin and Data are keys in the runfiles.
+	Bin  string   `json:"bin"`
+	Data []string `json:"data"`
+}
+
+// Load reads the spec of the target that is running.
+func Load() (*Spec, error) {
+	key := os.Getenv("ICECORE_SPEC")
+	if key == "" {
+		return nil, errors.New("this program is part of icecore's Bazel rules; start its target with `bazel test` or `bazel run`")
+	}
+	// Keys start with canonical repository names, so no mapping must apply.
+	files, err := runfiles.New(runfiles.SourceRepo("icecore has no mapping"))
+	if err != nil {
+		return nil, err
+	}
+	s := &Spec{runfiles: files}
+	file, err := s.Locate(key)
+	if err != nil {
+		return nil, err
+	}
+	content, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(content, s); err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	// A decoder inherits these, and finds its own runfiles by them.
+	for _, variable := range files.Env() {
+		name, value, _ := strings.Cut(variable, "=")
+		if value, err = filepath.Abs(value); err != nil {
+			return nil, err
+		}
+		if err := os.Setenv(name, value); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+// Locate returns the absolute path of a runfile.
+func (s *Spec) Locate(key string) (string, error) {
+	file, err := s.runfiles.Rlocation(key)
+	if err != nil {
+		return "", err
+	}
+	return filepath.Abs(file)
+}
+
+// Name is the corpus folder as a user at the workspace's root spells it.
+func (s *Spec) Name() string { return path.Clean(s.Package) }
+
+// Stage is a copy of a target's files, each where it lies in its repository.
+type Stage struct {
+	// Root stands for the repository, and Dir for the target's package.
+	Root, Dir string
+
+	spec *Spec
+}
+
+// Stage copies the target's files, and those that its decoder names, below an empty folder.
+func (s *Spec) Stage(scratch string) (*Stage, error) {
+	scratch, err := filepath.EvalSymlinks(scratch)
+	if err != nil {
+		return nil, err
+	}
+	repository, _, _ := strings.Cut(s.Folder, "/")
+	stage := &Stage{Root: filepath.Join(scratch, repository), Dir: filepath.Join(scratch, s.Folder), spec: s}
+	var keys []string
+	for _, file := range s.Files {
+		keys = append(keys, s.Folder+"/"+file)
+	}
+	if s.Decoder != nil {
+		keys = append(keys, s.Decoder.Data...)
+	}
+	for _, key := range keys {
+		source, err := s.Locate(key)
+		if err == nil {
+			err = copyFile(filepath.Join(scratch, key), source)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return stage, os.MkdirAll(stage.Dir, 0o777)
+}
+
+// Runner returns a runner for the target's decoder. The config is that of the staged corpus.
+func (s *Stage) Runner(config runner.Config) (run *runner.Runner, err error) {
+	config.Src = s.Root
+	config.Decoder.Build = nil
+	if key := s.spec.Decoder.Bin; key != "" {
+		if config.Bin, err = s.spec.Locate(key); err != nil {
+			return nil, err
+		}
+	}
+	return runner.New(config), nil
+}
+
+func copyFile(target, source string) error {
+	src, err := os.Open(source)
+	if err != nil {
+		return err
+	}
+	defer src.Close()
+	info, err := src.Stat()
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
+		return err
+	}
+	if info.IsDir() { // A rule's output may be a whole folder.
+		items, err := src.ReadDir(-1)
+		for _, item := range items {
+			err = errors.Join(err, copyFile(filepath.Join(target, item.Name()), filepath.Join(source, item.Name())))
+		}
+		return err
+	}
+	dst, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, info.Mode().Perm()|0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(dst, src)
+	return errors.Join(err, dst.Close())
+}

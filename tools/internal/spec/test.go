@@ -1,0 +1,79 @@
+package spec
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/icecore-dev/icecore/corpus/fault"
+	"github.com/icecore-dev/icecore/corpus/report"
+)
+
+// Check is the work of one kind of test.
+type Check func(ctx context.Context, s *Spec, stage *Stage) (*report.Report, error)
+
+// Test runs the test target that started this program, and returns its exit
+// code. It writes the report of `icecore check` to log, and JUnit XML to where
+// Bazel wants it.
+func Test(check Check, log io.Writer) int {
+	s, err := Load()
+	if err != nil {
+		fmt.Fprintln(log, "icecore:", err)
+		return int(fault.Undecided)
+	}
+	rep, err := s.run(check)
+	if err != nil {
+		rep = &report.Report{Command: "check"}
+		rep.Fail(s.Name(), err)
+	}
+	if err := s.write(rep, log); err != nil {
+		fmt.Fprintln(log, "icecore:", err)
+		return int(fault.Undecided)
+	}
+	return int(rep.Code())
+}
+
+func (s *Spec) run(check Check) (*report.Report, error) {
+	// Bazel sends SIGTERM at its time limit, and the decoder must not outlive that.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	scratch, err := os.MkdirTemp(os.Getenv("TEST_TMPDIR"), "")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	stage, err := s.Stage(scratch)
+	if err != nil {
+		return nil, err
+	}
+	return check(ctx, s, stage)
+}
+
+// acceptable are the statuses that `accept` may settle.
+var acceptable = []report.Status{report.Broke, report.Loosened, report.ValueChanged, report.RefusalChanged}
+
+func (s *Spec) write(rep *report.Report, log io.Writer) error {
+	for _, notice := range rep.Errors {
+		fmt.Fprintln(log, "icecore:", notice.Message)
+	}
+	if err := rep.Write(log, report.Text, report.Style{Verbose: len(rep.Results) == 1 && rep.Code() != fault.None}); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(rep.Results, func(r report.Result) bool { return slices.Contains(acceptable, r.Status) }) {
+		fmt.Fprintf(log, "\nTo accept with the decoder that Bazel built, type `bazel run //%s:accept --` in place of `icecore accept`.\n", s.Package)
+	}
+	file := os.Getenv("XML_OUTPUT_FILE")
+	if file == "" || !slices.Contains(report.Formats(), "junit") {
+		return nil
+	}
+	var xml bytes.Buffer
+	if err := rep.Write(&xml, "junit", report.Style{}); err != nil {
+		return err
+	}
+	return os.WriteFile(file, xml.Bytes(), 0o666)
+}

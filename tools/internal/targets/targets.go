@@ -1,0 +1,111 @@
+// Package targets says which Bazel targets a corpus or a baseline should have,
+// and how a BUILD file departs from them.
+//
+// The Gazelle extension writes these targets and the whole-corpus test checks
+// them, so the two can't disagree. The package writes no file, and never hashes
+// a fixture: a target's pin comes from the entry.
+package targets
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/bazelbuild/buildtools/build"
+)
+
+// The kinds of target, as //tools/rules:defs.bzl names them.
+const (
+	Decoder      = "frozen_decoder"
+	FixtureTest  = "frozen_fixture_test"
+	Shards       = "frozen_verdict_shards"
+	CorpusTest   = "frozen_corpus_test"
+	Command      = "frozen_command"
+	BaselineTest = "frozen_baseline_test"
+)
+
+// Managed lists, by kind, the attributes that follow from a manifest. All
+// others belong to people.
+var Managed = map[string][]string{
+	Decoder: {
+		"binary", "srcs", "run", "protocol", "timeout", "start_timeout", "jobs", "env", "max_output", "values", "messages",
+		"ignore", "refusal_exit_codes", "crash_patterns", "roundtrip_run", "roundtrip_ignore", "roundtrip_compare",
+	},
+	FixtureTest:  {"src", "sha256", "entry", "decoder", "permanent"},
+	Shards:       {"shards", "decoder", "permanent_areas"},
+	CorpusTest:   {"areas", "decoder"},
+	Command:      {"decoder"},
+	BaselineTest: {"srcs", "backends"},
+}
+
+// Target is one call in a BUILD file.
+type Target struct {
+	Kind, Name string
+	// Attrs holds the managed attributes that are set.
+	Attrs map[string]build.Expr
+}
+
+// Stale returns the managed attributes in which a call departs from the target.
+// The layout and comments of the call don't count.
+func (t Target) Stale(call interface{ Attr(string) build.Expr }) []string {
+	return slices.DeleteFunc(slices.Clone(Managed[t.Kind]), func(attr string) bool {
+		return spell(t.Attrs[attr]) == spell(call.Attr(attr))
+	})
+}
+
+func spell(e build.Expr) string {
+	var parts []string
+	switch e := e.(type) {
+	case nil:
+		return ""
+	case *build.StringExpr:
+		return strconv.Quote(e.Value)
+	case *build.ListExpr:
+		for _, item := range e.List {
+			parts = append(parts, spell(item))
+		}
+	case *build.DictExpr:
+		for _, item := range e.List {
+			parts = append(parts, spell(item.Key)+":"+spell(item.Value))
+		}
+		slices.Sort(parts)
+	case *build.Ident:
+		return e.Name
+	case *build.LiteralExpr:
+		return e.Token
+	default:
+		return build.FormatString(e)
+	}
+	return fmt.Sprint(parts)
+}
+
+// text keeps letters such as ö readable, where the formatter would escape them.
+func text[S ~string](s S) build.Expr {
+	return &build.StringExpr{Value: string(s), Token: strconv.Quote(string(s))}
+}
+
+func number(n int) build.Expr { return &build.LiteralExpr{Token: strconv.Itoa(n)} }
+
+func list[T any](items []T, expr func(T) build.Expr) build.Expr {
+	l := &build.ListExpr{ForceMultiLine: len(items) > 1}
+	for _, item := range items {
+		l.List = append(l.List, expr(item))
+	}
+	return l
+}
+
+func dict(m map[string]string) build.Expr {
+	d := &build.DictExpr{ForceMultiLine: true}
+	for _, key := range slices.Sorted(maps.Keys(m)) {
+		d.List = append(d.List, &build.KeyValueExpr{Key: text(key), Value: text(m[key])})
+	}
+	return d
+}
+
+// set sets an attribute if the condition holds.
+func (t Target) set(attr string, condition bool, value build.Expr) {
+	if condition {
+		t.Attrs[attr] = value
+	}
+}

@@ -1,0 +1,85 @@
+// Command fixturetest runs a frozen_fixture_test, or a shard of frozen_verdict_shards.
+package main
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/icecore-dev/icecore/corpus"
+	"github.com/icecore-dev/icecore/corpus/fault"
+	"github.com/icecore-dev/icecore/corpus/manifest"
+	"github.com/icecore-dev/icecore/corpus/report"
+	"github.com/icecore-dev/icecore/tools/internal/spec"
+)
+
+func main() { os.Exit(spec.Test(check, os.Stdout)) }
+
+func check(ctx context.Context, s *spec.Spec, stage *spec.Stage) (*report.Report, error) {
+	settings, err := settingsOf(s)
+	if err != nil {
+		return nil, err
+	}
+	c := &corpus.Corpus{Dir: stage.Dir, Name: s.Name(), Settings: settings}
+	opts := corpus.CheckOptions{Only: s.Fixtures}
+	if s.Decoder != nil {
+		if opts.Runner, err = stage.Runner(c.RunnerConfig()); err != nil {
+			return nil, err
+		}
+		defer opts.Runner.Close()
+	}
+	if s.SHA256 != "" {
+		if rep, err := checkTarget(c, s.Fixtures[0], s.SHA256); rep != nil || err != nil {
+			return rep, err
+		}
+	}
+	return c.Check(ctx, opts)
+}
+
+// settingsOf makes up what the test needs of corpus.toml. To read the real one
+// would run every test again for each new release or area.
+func settingsOf(s *spec.Spec) (*manifest.Settings, error) {
+	tables := "decoder = { run = ['none'], values = 'digest' }"
+	if s.Decoder != nil {
+		tables = s.Decoder.Settings
+	}
+	settings, err := manifest.ParseSettings("frozen_decoder", []byte("format = 1\nid = 'test'\n"+tables))
+	if err != nil {
+		return nil, err
+	}
+	// The areas have no kind, so any provenance will do. The corpus's test checks that.
+	settings.Areas = map[string]manifest.Area{}
+	for _, fixture := range s.Fixtures {
+		settings.Areas[path.Dir(fixture)] = manifest.Area{
+			Permanent: slices.ContainsFunc(s.Permanent, func(p string) bool { return strings.HasPrefix(fixture+"/", p+"/") }),
+		}
+	}
+	return settings, nil
+}
+
+// checkTarget fails a test whose target and entry disagree. If they agree, it returns nothing.
+func checkTarget(c *corpus.Corpus, fixture, pin string) (*report.Report, error) {
+	file := path.Join(c.Name, manifest.EntryFile(fixture))
+	entry, err := c.Entry(fixture)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fault.Refused.Errorf("the entry %q is gone, or lies in another Bazel package; restore it, or if it never landed, run `bazel run //:gazelle`", file)
+	case err != nil:
+		return nil, err
+	case entry.Retired != "":
+		return nil, fault.Refused.Errorf("%q is retired, so its test must go; run `bazel run //:gazelle`", fixture)
+	case strings.EqualFold(entry.SHA256, pin):
+		return nil, nil
+	}
+	return &report.Report{Command: "check", Results: []report.Result{{
+		Corpus: c.Name, Path: fixture, Status: report.Edited,
+		Owed:  "the bytes with sha256 " + pin + ", as the BUILD file pins them",
+		Got:   "an entry with sha256 " + entry.SHA256,
+		Cause: "the fixture was edited and its entry made to match, or a pin was edited",
+		Next:  "restore the bytes (with --source=REV if the change is committed): " + report.Command("git", "restore", "--", path.Join(c.Name, fixture), file),
+	}}}, nil
+}

@@ -1,0 +1,94 @@
+"""The tests of single fixtures, and of shards of them."""
+
+load(":decoder.bzl", "FrozenDecoderInfo")
+load(":spec.bzl", "program_attr", "runner_providers")
+
+visibility("//tools/rules/...")
+
+def _impl(ctx):
+    spec = {"fixtures": ctx.attr.fixtures, "permanent": ctx.attr.permanent, "sha256": ctx.attr.sha256}
+    if not ctx.attr.decoder:
+        return runner_providers(ctx, spec, ctx.files.srcs)
+    spec["decoder"] = ctx.attr.decoder[FrozenDecoderInfo].spec
+    return runner_providers(ctx, spec, ctx.files.srcs, [ctx.attr.decoder])
+
+_frozen_fixture_test = rule(
+    implementation = _impl,
+    test = True,
+    attrs = {
+        "decoder": attr.label(providers = [FrozenDecoderInfo]),
+        "fixtures": attr.string_list(allow_empty = False),
+        "permanent": attr.string_list(doc = "The fixtures or areas that are permanent."),
+        "sha256": attr.string(),
+        "srcs": attr.label_list(allow_files = True),
+        "_runner": program_attr("//tools/rules/cmd/fixturetest"),
+    },
+)
+
+def _files(fixture):
+    # A glob and not a list of labels: a file that is gone then fails its own test
+    # as `missing`, where a label would fail the build.
+    stored = ["entries/" + fixture + suffix for suffix in [".toml", ".json", ".out"]]
+    return native.glob([fixture, fixture + "/**"] + stored, allow_empty = True)
+
+def frozen_fixture_test(name, src, sha256, entry = None, decoder = None, permanent = False, size = "small", **kwargs):
+    """Checks one fixture. It depends on no other, and not on corpus.toml.
+
+    Args:
+      name: the test's name.
+      src: the path of the fixture, a file or a folder, in the corpus, which is this package.
+      sha256: the fixture's pin. The bytes and the entry must both agree with it.
+      entry: the path of its entry, which follows from src. The snapshot lies beside it.
+      decoder: a frozen_decoder. Without one, only the bytes are checked.
+      permanent: whether the fixture's area is permanent, which changes a failure's advice.
+      size: as for any test.
+      **kwargs: the other attributes that all tests have.
+    """
+    if entry not in [None, "entries/%s.toml" % src]:
+        fail("the entry of %r is \"entries/%s.toml\", not %r" % (src, src, entry))
+    if len(sha256) != 64:
+        fail("the sha256 of %r must have 64 hex digits, and is %r" % (src, sha256))
+    _frozen_fixture_test(
+        name = name,
+        fixtures = [src],
+        srcs = _files(src),
+        sha256 = sha256,
+        decoder = decoder,
+        permanent = [src] if permanent else [],
+        size = size,
+        **kwargs
+    )
+
+def frozen_verdict_shards(name, shards, decoder, permanent_areas = [], **kwargs):
+    """Checks the verdicts of all of a corpus's fixtures in a few tests.
+
+    Each shard is a target of its own, NAME_1_test and so on, and a fixture's path
+    decides its shard. So a change to one fixture leaves the other shards cached.
+
+    Args:
+      name: the name of a test_suite of all the shards.
+      shards: how many there are. One that gets no fixture is left out.
+      decoder: a frozen_decoder.
+      permanent_areas: the names of the areas that are permanent.
+      **kwargs: the attributes that all tests have.
+    """
+    if shards < 1:
+        fail("shards must be at least 1, and is %d" % shards)
+    members = {}
+    for entry in native.glob(["entries/**"], allow_empty = True):
+        if entry.endswith(".toml"):
+            fixture = entry.removeprefix("entries/").removesuffix(".toml")
+
+            # hash() multiplies by 31, so the prime keeps 31 shards from seeing only the last letter.
+            members.setdefault("%s_%d_test" % (name, hash(fixture) % 1000003 % shards + 1), []).append(fixture)
+    for shard, fixtures in members.items():
+        _frozen_fixture_test(
+            name = shard,
+            fixtures = fixtures,
+            srcs = depset([file for fixture in fixtures for file in _files(fixture)]).to_list(),
+            decoder = decoder,
+            permanent = permanent_areas,
+            **kwargs
+        )
+    if members:
+        native.test_suite(name = name, tests = sorted(members), tags = ["manual"])
