@@ -169,18 +169,27 @@ type Format string
 
 // The formats.
 const (
-	Text Format = "text"
-	JSON Format = "json"
+	Text  Format = "text"
+	JSON  Format = "json"
+	JUnit Format = "junit"
+	// GitHub is the workflow commands that make annotations.
+	GitHub   Format = "github"
+	Markdown Format = "markdown"
+	// HTML is one page that loads nothing. It shows the entries that results have.
+	HTML Format = "html"
 )
 
 // Formats lists every format.
-func Formats() []Format { return []Format{Text, JSON} }
+func Formats() []Format { return []Format{Text, JSON, JUnit, GitHub, Markdown, HTML} }
 
-// Style adjusts the text format.
+// Style adjusts how a format is written.
 type Style struct {
 	Color bool
 	// Verbose spells out every result, where the default abridges long groups.
 	Verbose bool
+	// FromRoot, if set, turns a path as the user's shell spells it into one from the
+	// repository's root, which is what an annotation needs.
+	FromRoot func(file string) string
 }
 
 // Write writes the report in a format. The text format only counts Errors; their
@@ -192,7 +201,7 @@ func (r *Report) Write(w io.Writer, format Format, style Style) error {
 	case JSON:
 		return r.writeJSON(w)
 	}
-	return fault.Invalid.Errorf("unknown format %q", format)
+	return r.sheet().write(w, format, style)
 }
 
 // Plain spells out the characters of s that a terminal would act on, line ends too.

@@ -80,7 +80,7 @@ func (f *checkFlags) check(cmd *cobra.Command, dir string) (*report.Report, erro
 	if err != nil {
 		return nil, err
 	}
-	opts := corpus.CheckOptions{Run: f.run}
+	opts := corpus.CheckOptions{Run: f.run, KeepEntries: f.output.format == report.HTML}
 	skipsRoundtrip := false
 	if !f.bytesOnly {
 		if opts.Runner, err = f.decoder.start(cmd, c); err != nil {

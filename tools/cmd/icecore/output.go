@@ -83,7 +83,24 @@ type document interface {
 
 func (o *outputFlags) style(toFile bool) report.Style {
 	auto := !toFile && isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == ""
-	return report.Style{Color: o.color == "always" || o.color == "auto" && auto, Verbose: o.verbose}
+	return report.Style{Color: o.color == "always" || o.color == "auto" && auto, Verbose: o.verbose, FromRoot: fromRoot}
+}
+
+// fromRoot spells a file, which need not exist, from the root of the repository
+// around it. A source archive has no .git, and there the root is the workflow's workspace.
+func fromRoot(file string) string {
+	dir, err := filepath.Abs(file)
+	workspace, _ := filepath.EvalSymlinks(os.Getenv("GITHUB_WORKSPACE"))
+	for below := ""; err == nil && dir != filepath.Dir(dir); {
+		dir, below = filepath.Dir(dir), filepath.Join(filepath.Base(dir), below)
+		if real, err := filepath.EvalSymlinks(dir); err == nil {
+			dir = real
+		}
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil || dir == workspace {
+			return filepath.ToSlash(below)
+		}
+	}
+	return file
 }
 
 func (o *outputFlags) write(doc document) error {

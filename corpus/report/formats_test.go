@@ -1,0 +1,196 @@
+package report
+
+import (
+	"encoding/xml"
+	"errors"
+	"html"
+	"io"
+	"regexp"
+	"strings"
+	"testing"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/icecore-dev/icecore/corpus/manifest"
+	"github.com/icecore-dev/icecore/decoder"
+)
+
+// hostile would break each format if it were not escaped.
+const hostile = "\x1b[2J\x00\xff\u202e</script><img src=x>]]>&amp; a|b `c` *d* [e](f) @all\r\n::error::pwned\n# ##[error]x %0A,:"
+
+type writable interface {
+	Write(io.Writer, Format, Style) error
+}
+
+func written(t require.TestingT, doc writable, format Format, style Style) string {
+	var out strings.Builder
+	require.NoError(t, doc.Write(&out, format, style))
+	return out.String()
+}
+
+func entryOf(text string) *manifest.Entry {
+	refused := manifest.Verdict{Outcome: decoder.Refused, Code: text, Site: text, Hint: text, Facts: map[string]string{text: text}}
+	return &manifest.Entry{
+		Provenance: manifest.Provenance{From: text, Release: text}, Note: text, Covers: []string{text}, SameValueAs: text,
+		Verdict: refused, Changes: []manifest.Change{{Reason: text, Was: refused}},
+	}
+}
+
+// documentsOf returns each sort of document, with the text in every place that takes any.
+func documentsOf(text string) map[string]writable {
+	diff := []Difference{{text, text, text + "."}}
+	r := &Report{Command: "check", Warnings: []Notice{{Corpus: text, Message: text}}}
+	for _, status := range []Status{Broke, Unverifiable, Waived, Retired} {
+		r.Results = append(r.Results, Result{
+			Corpus: text, Path: text, Status: status, Owed: text, Got: text, Cause: text, Next: "icecore " + text, Diff: diff, Entry: entryOf(text),
+		})
+	}
+	r.Fail(text, errors.New(text))
+	return map[string]writable{"report": r}
+}
+
+var (
+	htmlTag     = regexp.MustCompile(`<[^>]*>`)
+	attribute   = regexp.MustCompile(`="[^"]*"`)
+	ownCommand  = regexp.MustCompile(`^::(error|warning|notice) (file=[^,:]*,line=\d+,)?title=[^,:]*::`)
+	markdownOwn = regexp.MustCompile("</?code>|<br>")
+)
+
+// skeleton is the markup of a page, without its text and the values of its attributes.
+func skeleton(page string) string {
+	tags := strings.Join(htmlTag.FindAllString(page, -1), "")
+	return strings.NewReplacer("<mark>", "", "</mark>", "", `<code class="">`, "", "<code>", "", "</code>", "").Replace(attribute.ReplaceAllString(tags, `=""`))
+}
+
+func requireText(t require.TestingT, text string) {
+	tame := documentsOf("tame")
+	for name, doc := range documentsOf(text) {
+		for _, format := range []Format{Text, JUnit, GitHub, Markdown, HTML} {
+			out := written(t, doc, format, Style{Verbose: true})
+			require.True(t, utf8.ValidString(out), "%s as %s", name, format)
+			require.False(t, strings.ContainsFunc(out, func(r rune) bool {
+				return r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control)
+			}), "%s as %s has a control character:\n%q", name, format, out)
+			plain := written(t, tame[name], format, Style{Verbose: true})
+			switch format {
+			case JUnit:
+				require.NoError(t, xml.Unmarshal([]byte(out), new(junitSuites)), name)
+				require.Equal(t, strings.Count(plain, "<"), strings.Count(out, "<"), name)
+			case HTML:
+				require.Equal(t, skeleton(plain), skeleton(out), name)
+			case GitHub:
+				lines := strings.Split(strings.TrimSuffix(out, "\n"), "\n")
+				require.Len(t, lines, strings.Count(plain, "\n"), name)
+				for _, line := range lines[:len(lines)-1] {
+					require.Regexp(t, ownCommand, line, name)
+				}
+				require.NotContains(t, out, "##[", name)
+			case Markdown:
+				require.Equal(t, strings.Count(plain, "\n"), strings.Count(out, "\n"), "%s has other lines:\n%s", name, out)
+				require.Equal(t, strings.Count(plain, "|"), strings.Count(out, "|"), "%s has other cells:\n%s", name, out)
+				require.NotContains(t, markdownOwn.ReplaceAllString(out, ""), "<", name)
+				fallthrough
+			case Text:
+				require.NotRegexp(t, `(?m)^\s*::|##\[`, out, "%s as %s", name, format)
+			}
+		}
+	}
+}
+
+func TestHostileTextStaysText(t *testing.T) {
+	requireText(t, hostile)
+	requireText(t, "::error::first")
+	bits := rapid.SampledFrom(append(strings.Split(hostile, ""), "::", "##[", "</", "<!--", "\\", "\"", "'", "\t", "é", "\u2028"))
+	rapid.Check(t, func(t *rapid.T) { requireText(t, "x"+strings.Join(rapid.SliceOfN(bits, 0, 12).Draw(t, "text"), "")) })
+}
+
+func mixed() *Report {
+	r := &Report{Command: "check", Results: []Result{
+		{Corpus: "c", Path: "a/ok", Status: OK},
+		{Corpus: "c", Path: "a/new, 1%", Status: Unlisted, File: "a/new, 1%", Got: "no entry"},
+		{Corpus: "c", Path: "a/old", Status: Broke, Owed: "readable", Got: "refused\nat 100%", Next: "mend it: icecore check"},
+		{Corpus: "d", Path: "a/gone", Status: Retired, Got: "leaked"},
+	}}
+	r.Warn("d", "odd")
+	r.Fail("e", errors.New("e/corpus.toml:7: unknown key"))
+	return r
+}
+
+func TestJUnit(t *testing.T) {
+	var doc junitSuites
+	require.NoError(t, xml.Unmarshal([]byte(written(t, mixed(), JUnit, Style{})), &doc))
+	assert.Equal(t, junitCounts{Tests: 5, Failures: 2, Errors: 1, Skipped: 1}, doc.junitCounts)
+	require.Len(t, doc.Suites, 3)
+	assert.Equal(t, junitCase{
+		Name: "a/old", Class: "c", Failure: &junitProblem{"broke: refused", "broke", "owed: readable\ngot: refused\nat 100%\nnext: mend it: icecore check"},
+	}, doc.Suites[0].Cases[2])
+	assert.Equal(t, "warning: odd\n", doc.Suites[1].Warnings)
+}
+
+func TestAnnotations(t *testing.T) {
+	assert.Equal(t, `::error file=top/e/corpus.toml,line=7,title=icecore check::e/corpus.toml:7: unknown key
+::error file=top/c/entries/a/old.toml,line=1,title=broke%3A a/old::c/a/old: was readable, and is now refused%0Aowed: readable%0Agot: refused%0Aat 100%25%0Anext: mend it: icecore check
+::error file=top/c/a/new%2C 1%25,line=1,title=unlisted%3A a/new%2C 1%25::c/a/new, 1%25: lies in an area without an entry%0Agot: no entry
+::warning title=icecore check::d: odd
+FAIL check: 1 broke, 1 unlisted, 1 retired, 1 ok, 1 error
+`, written(t, mixed(), GitHub, Style{FromRoot: func(file string) string { return "top/" + file }}))
+}
+
+func TestNoFormatPassesAnEmptyReport(t *testing.T) {
+	for format, sign := range map[Format]string{JUnit: `errors="1"`, GitHub: "::error ", Markdown: "FAIL", HTML: "FAIL"} {
+		assert.Contains(t, written(t, &Report{Command: "check"}, format, Style{}), sign, format)
+	}
+}
+
+func TestMarkdownAbridges(t *testing.T) {
+	r := &Report{Command: "check"}
+	for range markdownRows + 5 {
+		r.Results = append(r.Results, Result{Path: "a/x", Status: Loosened, Next: "record it:\nicecore accept"})
+	}
+	out := written(t, r, Markdown, Style{})
+	assert.Equal(t, markdownRows, strings.Count(out, "`a/x`"))
+	assert.Contains(t, out, "and 5 more")
+	assert.Equal(t, 1, strings.Count(out, "**next:** record it:<br>`icecore accept`"), "shared advice stands once")
+	assert.Equal(t, len(r.Results), strings.Count(written(t, r, Markdown, Style{Verbose: true}), "`a/x`"))
+}
+
+func TestMarkdownSpelling(t *testing.T) {
+	for _, c := range []struct{ reason, got, want string }{
+		{"plain words stay readable", prose("tempo is 1.5 (a fraction)"), "tempo is 1.5 (a fraction)"},
+		{"emphasis and links are text", prose("*a* [b](c)"), `\*a\* \[b\](c)`},
+		{"nobody is mentioned", prose("ask @all"), "ask `@all`"},
+		{"no address becomes a link", prose("see http://x.example"), "see `http://x.example`"},
+		{"a backslash cannot free a bar", prose(`\|`), `\\&#124;`},
+		{"a backtick cannot end the code", code("a`*b*"), "<code>a\\`\\*b\\*</code>"},
+	} {
+		assert.Equal(t, c.want, c.got, c.reason)
+	}
+}
+
+func TestPageShowsTheRecord(t *testing.T) {
+	r := mixed()
+	r.Results[0].Entry = &manifest.Entry{
+		Provenance: manifest.Provenance{Release: "v1", Source: "ex/a", Blob: "abc"}, Verdict: manifest.Verdict{Outcome: decoder.Readable},
+		Changes: []manifest.Change{{Reason: "the format grew", Was: manifest.Verdict{Outcome: decoder.Refused, Code: "Bad"}}},
+	}
+	page := html.UnescapeString(written(t, r, HTML, Style{}))
+	assert.Contains(t, page, "mined: ex/a in release v1")
+	assert.Contains(t, page, "<b>the format grew</b><br>refused with Bad → readable")
+	assert.Less(t, strings.Index(page, "c/a/old"), strings.Index(page, "c/a/ok"), "failures come first")
+}
+
+func TestSidesSplitBetweenCharacters(t *testing.T) {
+	assert.Equal(t, [2]side{{`"gr`, "ö", `ße"`}, {`"gr`, "ü", `ße"`}}, sides(Difference{Was: `"größe"`, Now: `"grüße"`}))
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.StringOfN(rapid.RuneFrom([]rune("aäöĤ€")), 0, 5, -1)
+		d := Difference{Was: text.Draw(t, "was"), Now: text.Draw(t, "now")}
+		for i, s := range sides(d) {
+			require.Equal(t, []string{d.Was, d.Now}[i], s.Before+s.Changed+s.After)
+			require.True(t, utf8.ValidString(s.Before) && utf8.ValidString(s.Changed) && utf8.ValidString(s.After))
+		}
+	})
+}
