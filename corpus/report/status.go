@@ -51,6 +51,19 @@ const (
 	LeftOut   Status = "left-out"
 )
 
+// The findings on a baseline's runs and gates. Only Skipped passes.
+const (
+	SemanticDrift Status = "semantic-drift"
+	TraceDrift    Status = "trace-drift"
+	ShapeDrift    Status = "byte-shape-drift"
+	RunAdded      Status = "run-added"
+	RunRemoved    Status = "run-removed"
+	RunFailed     Status = "run-failed"
+	HashMismatch  Status = "hash-mismatch"
+	GateFailed    Status = "gate-failed"
+	Skipped       Status = "skipped"
+)
+
 type meaning struct {
 	status Status
 	text   string
@@ -80,6 +93,14 @@ var meanings = []meaning{
 	{UnexplainedVerdict, "a verdict changed without a proper record"},
 	{UncoveredRelease, "a release has no fixture"},
 	{Unverifiable, "history or tags are missing"},
+	{GateFailed, "a gate of a baseline does not hold"},
+	{HashMismatch, "a stored hash is not that of the stored summary"},
+	{RunFailed, "the producer gave no summary"},
+	{SemanticDrift, "what happened in the run changed"},
+	{RunRemoved, "the older side has this run, and the newer does not"},
+	{RunAdded, "the newer side has this run, and the older does not"},
+	{TraceDrift, "the same result, by other events"},
+	{ShapeDrift, "the same result and events, in another shape on the wire"},
 	{LeftOut, "the command refused it"},
 	{Frozen, "is now a fixture"},
 	{Accepted, "has a new verdict"},
@@ -87,13 +108,14 @@ var meanings = []meaning{
 	{Waived, "a known finding, excused"},
 	{Cited, "pinned, with a claim that no machine checked"},
 	{Retired, "withdrawn on purpose"},
+	{Skipped, "a gate with nothing to judge"},
 	{OK, "holds"},
 }
 
 // Passes reports whether the status is no failure.
 func (s Status) Passes() bool {
 	switch s {
-	case OK, Retired, Cited, Waived, Frozen, Accepted, Unchanged:
+	case OK, Retired, Cited, Waived, Frozen, Accepted, Unchanged, Skipped:
 		return true
 	}
 	return false

@@ -31,6 +31,15 @@ type Diff struct {
 	Total int
 	// Rounding says that every place is a fraction that differs in its last digits.
 	Rounding bool
+
+	// visit, if set, gets each place in JSON, which is then not recorded.
+	visit func(pointer string, was, now []byte)
+}
+
+// Walk calls visit for every place at which two canonical JSON texts differ, with all
+// that each side has there, or nil.
+func Walk(was, now []byte, visit func(pointer string, was, now []byte)) {
+	(&Diff{visit: visit}).json("", was, now, 0)
 }
 
 // Compare finds the places at which two values differ.
@@ -83,6 +92,8 @@ func (d *Diff) json(pointer string, was, now []byte, depth int) {
 		d.sequence(elements(was), elements(now), func(i int, a, b []byte) {
 			d.json(pointer+"/"+strconv.Itoa(i), a, b, depth+1)
 		})
+	case d.visit != nil:
+		d.visit(pointer, was, now)
 	case pointer == "":
 		d.add("the whole value", string(was), string(now))
 	default:

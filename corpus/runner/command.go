@@ -1,0 +1,42 @@
+package runner
+
+import (
+	"context"
+
+	"github.com/icecore-dev/icecore/corpus/fault"
+	"github.com/icecore-dev/icecore/corpus/internal/process"
+)
+
+// Output is what a command printed.
+type Output struct {
+	Stdout, Stderr []byte
+	// Failure says how the command ended, unless it exited with 0. It quotes no output.
+	Failure string
+}
+
+// Command runs a command that takes no fixture, after the build, with the decoder's
+// placeholders, environment and limits. Each pair of more is a further placeholder and
+// what it stands for. An error means that the command could not be built or started.
+func (r *Runner) Command(ctx context.Context, args []string, more ...string) (Output, error) {
+	if err := r.Build(ctx); err != nil {
+		return Output{}, err
+	}
+	d := &r.config.Decoder
+	exit, err := process.Run(ctx, r.command(args, more...), nil, process.Limits{Timeout: d.Timeout.Value(), Output: d.MaxOutput.Value()})
+	if err != nil {
+		return Output{}, fault.Undecided.Errorf("%w", err)
+	}
+	out := Output{Stdout: exit.Stdout, Stderr: exit.Stderr}
+	switch {
+	case exit.Flooded:
+		out.Failure = "it printed more than " + string(d.MaxOutput)
+	case exit.TimedOut:
+		out.Failure = r.timedOut().Message
+	case exit.Code != 0:
+		out.Failure = "it ended with " + exit.State
+	}
+	return out, nil
+}
+
+// Expand returns args with the placeholders filled in. It is for use after [Runner.Build].
+func (r *Runner) Expand(args []string) []string { return r.command(args).Args }
