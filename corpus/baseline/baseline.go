@@ -1,0 +1,142 @@
+// Package baseline freezes safe summaries of deterministic runs, for bytes that must
+// never be committed, and tells when today's runs have drifted from them.
+//
+// A baseline is a folder with a baseline.toml, which names a producer in any language.
+// [Set.Generate] writes its golden manifest, [Set.Verify] compares a fresh run with that,
+// [Set.Audit] runs the seven gates, and [Compare] compares two manifests.
+//
+// It is not for evidence that must never change: unlike a corpus, a baseline can be
+// generated again, so review is its last guard. It knows no protocol, and prints nothing.
+package baseline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/icecore-dev/icecore/corpus/baseline/internal/producer"
+	"github.com/icecore-dev/icecore/corpus/baseline/internal/settings"
+	"github.com/icecore-dev/icecore/corpus/fault"
+	"github.com/icecore-dev/icecore/corpus/internal/folders"
+	"github.com/icecore-dev/icecore/corpus/internal/plain"
+)
+
+// SettingsFile is the file that makes a folder a baseline.
+const SettingsFile = "baseline.toml"
+
+const (
+	malformedFile   = "malformed-byte-corpus.json"
+	performanceFile = "performance-baseline.json"
+)
+
+// Options say how to get a baseline's programs.
+type Options struct {
+	// Programs holds, by the name of its backend, a program that is already built. It is
+	// that backend's {bin}, and its build does not run.
+	Programs map[string]string
+	// Building, if set, is called before a build command runs.
+	Building func(command []string)
+}
+
+// Set is one baseline. It is not safe for concurrent use, and must be closed.
+type Set struct {
+	dir       string
+	settings  *settings.Settings
+	producers map[string]*producer.Producer
+	// pause comes between two runs that must agree.
+	pause func(context.Context)
+}
+
+// Backend is one implementation of a baseline's producer.
+type Backend struct {
+	Name string
+	// Bazel is the label of the target that takes the place of its build command, if any.
+	Bazel string
+}
+
+// Find returns the baseline folders at or below dir, in order, spelled as dir is. It never
+// looks inside a baseline, a corpus, a dot-folder, a symlink or another repository.
+func Find(dir string) ([]string, error) { return folders.Find(dir, SettingsFile) }
+
+// Open reads the baseline in dir. Nothing is built or run until it is needed.
+func Open(dir string, options Options) (*Set, error) {
+	s := &Set{dir: dir, producers: map[string]*producer.Producer{}, pause: nextSecond}
+	var err error
+	if s.settings, err = s.readSettings(); err != nil {
+		return nil, err
+	}
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	programs := map[string]string{}
+	for name, program := range options.Programs {
+		if _, ok := s.settings.Backends[name]; !ok {
+			return nil, fault.Invalid.Errorf("a program was given for %q, but %s has no such backend", name, s.path(SettingsFile))
+		}
+		if programs[name], err = filepath.Abs(program); err != nil {
+			return nil, err
+		}
+	}
+	for name := range s.settings.Backends {
+		s.producers[name] = producer.New(s.settings, name, absolute, programs[name], options.Building)
+	}
+	return s, nil
+}
+
+func (s *Set) readSettings() (*settings.Settings, error) {
+	data, err := os.ReadFile(s.path(SettingsFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fault.Invalid.Errorf("%s has no %s, so it is no baseline", s.dir, SettingsFile)
+	} else if err != nil {
+		return nil, err
+	}
+	return settings.Parse(s.path(SettingsFile), data)
+}
+
+// Close stops all that the set started, and removes what it built.
+func (s *Set) Close() {
+	for _, p := range s.producers {
+		p.Close()
+	}
+}
+
+// Name returns the set's name.
+func (s *Set) Name() string { return s.settings.Name }
+
+// Backends returns the backends, sorted by name.
+func (s *Set) Backends() []Backend {
+	var backends []Backend
+	for _, name := range s.settings.BackendNames() {
+		backends = append(backends, Backend{name, s.settings.Backends[name].Bazel})
+	}
+	return backends
+}
+
+// Files returns the names of the files that icecore reads in the folder, whether they
+// exist or not. It does not know which files the producer reads.
+func (s *Set) Files() []string {
+	return []string{SettingsFile, s.goldenFile(), malformedFile, performanceFile}
+}
+
+func (s *Set) goldenFile() string { return s.settings.Name + "-golden.json" }
+
+func (s *Set) path(file string) string { return filepath.Join(s.dir, file) }
+
+// build builds the named backends.
+func (s *Set) build(ctx context.Context, names ...string) error {
+	for _, name := range names {
+		if err := s.producers[name].Build(ctx); err != nil {
+			return fmt.Errorf("backend %q: %w", name, err)
+		}
+	}
+	return nil
+}
+
+// command spells an icecore baseline command for this set.
+func (s *Set) command(verb string, flags ...string) string {
+	return plain.Command(append([]string{"icecore", "baseline", verb, s.dir}, flags...)...)
+}

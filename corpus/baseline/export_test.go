@@ -1,0 +1,6 @@
+package baseline
+
+import "context"
+
+// Hurry drops the pause between two runs, for a test whose producer reads no clock.
+func (s *Set) Hurry() { s.pause = func(context.Context) {} }

@@ -1,0 +1,179 @@
+package baseline
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/icecore-dev/icecore/corpus/internal/plain"
+	"github.com/icecore-dev/icecore/corpus/report"
+)
+
+// maxListed is how many findings a message for people lists. JSON has them all.
+const maxListed = 12
+
+func abridged(lines []string) []string {
+	if len(lines) <= maxListed {
+		return lines
+	}
+	return append(slices.Clip(lines[:maxListed]), fmt.Sprintf("… and %d more", len(lines)-maxListed))
+}
+
+// Report returns the comparison as a report, with one result for each cell.
+func (c *Comparison) Report() *report.Report {
+	results := map[Cell]*report.Result{}
+	// Each status is graver than those before it, and takes their place.
+	mark := func(cell Cell, status report.Status, got string) *report.Result {
+		if results[cell] == nil {
+			results[cell] = &report.Result{Corpus: c.dir, Path: cell.String(), File: c.file, Next: c.next}
+		}
+		results[cell].Status, results[cell].Got = status, got
+		return results[cell]
+	}
+	for _, cell := range c.cells {
+		mark(cell, report.OK, "")
+	}
+	for _, part := range []struct {
+		changes []Change
+		status  report.Status
+	}{{c.ByteShapeDrift, report.ShapeDrift}, {c.TraceDrift, report.TraceDrift}, {c.SemanticDrift, report.SemanticDrift}} {
+		for _, change := range slices.Backward(part.changes) {
+			r := mark(change.Cell, part.status, "")
+			r.Diff = append(r.Diff, report.Difference{Field: change.Field, Was: excerpt(change.Old), Now: excerpt(change.New)})
+		}
+	}
+	for _, cell := range c.Added {
+		mark(cell, report.RunAdded, "")
+	}
+	for _, cell := range c.Removed {
+		mark(cell, report.RunRemoved, "")
+	}
+	for _, p := range c.Failed {
+		mark(p.Cell, report.RunFailed, p.Detail).Next = "mend the producer"
+	}
+	for _, p := range c.HashMismatches {
+		r := mark(p.Cell, report.HashMismatch, p.Detail)
+		r.Cause, r.Next = "the manifest was edited by hand, or merged badly", "restore it, or generate it again"
+	}
+	rep := &report.Report{Command: c.command}
+	for _, cell := range slices.SortedFunc(slices.Values(c.cells), compareCells) {
+		r := results[cell]
+		if slices.Reverse(r.Diff); len(r.Diff) > maxListed && r.Got == "" {
+			r.Got, r.Diff = fmt.Sprintf("%d fields differ; --format json has them all", len(r.Diff)), r.Diff[:maxListed]
+		}
+		rep.Results = append(rep.Results, *r)
+	}
+	return rep
+}
+
+// Write writes the comparison in a format. Its JSON has the fields of a Comparison.
+func (c *Comparison) Write(w io.Writer, format report.Format, style report.Style) error {
+	if format != report.JSON {
+		return c.Report().Write(w, format, style)
+	}
+	return writeJSON(w, struct {
+		Schema int  `json:"schema"`
+		OK     bool `json:"ok"`
+		*Comparison
+	}{1, c.OK(), c})
+}
+
+func writeJSON(w io.Writer, document any) error {
+	return json.MarshalEncode(jsontext.NewEncoder(w, jsontext.AllowInvalidUTF8(true)), document)
+}
+
+// Merge adds all of another audit.
+func (a *Audit) Merge(other *Audit) {
+	a.Gates = append(a.Gates, other.Gates...)
+	a.Rest.Merge(&other.Rest)
+}
+
+// Report returns the audit as a report: a result for each gate that was judged, and then
+// the rest. A gate of the severity [Warning] that does not pass is a warning there.
+func (a *Audit) Report() *report.Report {
+	rep := &report.Report{Command: "audit"}
+	for _, g := range a.Gates {
+		result := report.Result{Corpus: g.Baseline, Path: g.Name, File: g.file, Status: report.OK, Got: g.Detail}
+		switch {
+		case g.Skipped:
+			result.Status = report.Skipped
+		case !g.Passed && g.Severity == Warning:
+			for _, finding := range abridged(g.Findings) {
+				rep.Warn(g.Baseline, g.Name+": "+finding)
+			}
+			continue
+		case !g.Passed:
+			result.Status, result.Got = report.GateFailed, strings.Join(abridged(g.Findings), "\n")
+			result.Owed, result.Cause, result.Next = g.owed, g.cause, g.next
+		default:
+			differences := abridged(slices.Concat(g.ShapeDifferences, g.TraceDifferences))
+			result.Got = strings.Join(append([]string{g.Detail}, differences...), "\n")
+		}
+		rep.Results = append(rep.Results, result)
+	}
+	rep.Merge(&a.Rest)
+	return rep
+}
+
+// Write writes the audit in a format. Its JSON has "gates", and beside them the
+// "results", "warnings" and "errors" of the rest.
+func (a *Audit) Write(w io.Writer, format report.Format, style report.Style) error {
+	if format == report.JSON {
+		return a.writeJSON(w)
+	}
+	if format == report.Text && len(a.Gates) > 0 {
+		if _, err := io.WriteString(w, report.PlainLines(a.table())); err != nil {
+			return err
+		}
+	}
+	return a.Report().Write(w, format, style)
+}
+
+// table gives each gate a line, below the folder of its baseline.
+func (a *Audit) table() string {
+	var b strings.Builder
+	for i, g := range a.Gates {
+		if i == 0 || g.Baseline != a.Gates[i-1].Baseline {
+			fmt.Fprintf(&b, "%s:\n", plain.Line(g.Baseline))
+		}
+		word, detail := "ok", g.Detail
+		switch {
+		case g.Skipped:
+			word = "skip"
+		case !g.Passed && g.Severity == Warning:
+			word, detail = "warn", plain.Count(len(g.Findings), "finding")
+		case !g.Passed:
+			word, detail = "FAIL", plain.Count(len(g.Findings), "finding")
+		}
+		fmt.Fprintf(&b, "  %-4s  %s: %s\n", word, g.Name, detail)
+		for _, difference := range abridged(slices.Concat(g.ShapeDifferences, g.TraceDifferences)) {
+			fmt.Fprintf(&b, "          %s\n", difference)
+		}
+	}
+	return b.String() + "\n"
+}
+
+func (a *Audit) writeJSON(w io.Writer) error {
+	var document struct {
+		Schema   int            `json:"schema"`
+		OK       bool           `json:"ok"`
+		Gates    []Gate         `json:"gates"`
+		Results  jsontext.Value `json:"results"`
+		Warnings jsontext.Value `json:"warnings,omitzero"`
+		Errors   jsontext.Value `json:"errors,omitzero"`
+	}
+	var rest bytes.Buffer
+	if err := a.Rest.Write(&rest, report.JSON, report.Style{}); err != nil {
+		return err
+	}
+	if err := json.Unmarshal(rest.Bytes(), &document); err != nil {
+		return err
+	}
+	document.OK, document.Gates = a.OK(), a.Gates
+	return writeJSON(w, &document)
+}
