@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -65,7 +64,7 @@ func (f *corpusFlag) findAll(folders []string) ([]string, error) {
 			folders = []string{dir}
 		}
 	}
-	var all, seen []string
+	var all []string
 	for _, folder := range folders {
 		dirs, err := corpus.Find(folder)
 		if err != nil {
@@ -73,13 +72,9 @@ func (f *corpusFlag) findAll(folders []string) ([]string, error) {
 		} else if len(dirs) == 0 {
 			return nil, noCorpus("at or below " + folder)
 		}
-		for _, dir := range dirs {
-			if abs, _ := filepath.Abs(dir); !slices.Contains(seen, abs) {
-				all, seen = append(all, dir), append(seen, abs)
-			}
-		}
+		all = append(all, dirs...)
 	}
-	return all, nil
+	return distinctFolders(all), nil
 }
 
 // resolve returns the paths in the corpus of fixtures that the user named.
@@ -122,4 +117,14 @@ func locked(ctx context.Context, c *corpus.Corpus, work func(*corpus.Writer) err
 	}
 	err = work(w)
 	return errors.Join(err, w.Close())
+}
+
+func distinctFolders(dirs []string) (distinct []string) {
+	seen := map[string]bool{}
+	for _, dir := range dirs {
+		if abs, _ := filepath.Abs(dir); !seen[abs] {
+			distinct, seen[abs] = append(distinct, dir), true
+		}
+	}
+	return distinct
 }

@@ -82,6 +82,8 @@ Exit codes: 0 all holds; 1 something does not, or the command refused;
 	)
 	root.AddCommand(
 		checkCommand(),
+		auditCommand(),
+		baselineCommand(),
 
 		addCommand(),
 		deriveCommand(),

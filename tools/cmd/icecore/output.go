@@ -114,9 +114,16 @@ func (o *outputFlags) write(doc document) error {
 	return saveOutside(o.file, text.Bytes())
 }
 
-// saveOutside writes a file that the user named, unless it is part of a corpus: a
-// slip of --out must not change a frozen byte.
+// saveOutside writes a file that the user named, unless it is part of a corpus.
 func saveOutside(file string, data []byte) error {
+	if err := checkOutside(file); err != nil {
+		return err
+	}
+	return os.WriteFile(file, data, 0o666)
+}
+
+// checkOutside refuses a file of a corpus: a slip of --out must not change a frozen byte.
+func checkOutside(file string) error {
 	target := file
 	if real, err := filepath.EvalSymlinks(file); err == nil {
 		target = real
@@ -128,7 +135,7 @@ func saveOutside(file string, data []byte) error {
 			break
 		}
 	}
-	return os.WriteFile(file, data, 0o666)
+	return nil
 }
 
 // finish writes a report, and ends the command with its exit code. An error that
@@ -148,6 +155,11 @@ func (o *outputFlags) finish(cmd *cobra.Command, rep *report.Report, err error) 
 			return err
 		}
 	}
+	return o.signOff(rep)
+}
+
+// signOff ends a command whose report is written.
+func (o *outputFlags) signOff(rep *report.Report) error {
 	for _, e := range rep.Errors {
 		complain(e.Message)
 	}
