@@ -12,12 +12,20 @@ import (
 
 	"github.com/icecore-dev/icecore/corpus/fault"
 	"github.com/icecore-dev/icecore/corpus/internal/pin"
+	"github.com/icecore-dev/icecore/corpus/internal/tomlfile"
 	"github.com/icecore-dev/icecore/corpus/internal/value"
 	"github.com/icecore-dev/icecore/corpus/manifest"
 )
 
-// mirror is the part of the staging folder that is laid out like the corpus.
-const mirror = "mirror"
+// The parts of the staging folder.
+const (
+	// mirror is laid out like the corpus.
+	mirror = "mirror"
+	// replacements holds the new content of files that are no fixture's.
+	replacements = "files"
+	// spare is a second link to a staged file, which a rename uses up.
+	spare = "spare"
+)
 
 func staged(name string) string { return path.Join(Staging, mirror, name) }
 
@@ -152,7 +160,7 @@ func (s *Store) link(name string) error {
 
 // relink publishes a staged file over whatever has its name.
 func (s *Store) relink(name string) error {
-	const spare = Staging + "/spare"
+	const spare = Staging + "/" + spare
 	if err := s.link(name); !errors.Is(err, fs.ErrExist) {
 		return err
 	}
@@ -212,6 +220,12 @@ func (s *Store) recover(ctx context.Context) error {
 		}
 	}
 	s.staged = false
+	// Its .gitignore goes last, so that a kill leaves nothing for `git add` to take.
+	if NoSymlinks(s.dir, Staging) == nil {
+		for _, name := range []string{mirror, replacements, spare} {
+			_ = s.root.RemoveAll(path.Join(Staging, name)) // The next call reports what stays.
+		}
+	}
 	return s.root.RemoveAll(Staging)
 }
 
@@ -219,19 +233,25 @@ func (s *Store) recover(ctx context.Context) error {
 // that of one whose entry was not. It can be repeated.
 func (s *Store) settle(ctx context.Context, fixture string) error {
 	name := manifest.EntryFile(fixture)
-	data, err := s.root.ReadFile(staged(name))
+	f, err := s.root.Open(staged(name))
 	if err != nil {
+		return err
+	}
+	data, err := io.ReadAll(io.LimitReader(f, tomlfile.MaxSize+1))
+	if err := errors.Join(err, f.Close()); err != nil {
 		return err
 	}
 	entry, parseErr := manifest.ParseEntry(name, data, "")
 	_, statErr := s.root.Lstat(name)
 	switch {
-	case parseErr != nil || NoSymlinks(s.dir, name) != nil || NoSymlinks(s.dir, fixture) != nil:
+	case parseErr != nil: // The writer died while it staged the entry.
+	case errors.Join(NoSymlinks(s.dir, name), NoSymlinks(s.dir, fixture), NoSymlinks(s.dir, staged(fixture))) != nil:
+		// No writer makes these. Through one, a user's file would pass for its own twin.
 	case s.ours(name):
 		if err = s.publishSnapshots(fixture); err == nil && entry.Retired != "" {
 			err = s.withdraw(ctx, fixture, entry)
 		}
-	case errors.Is(statErr, fs.ErrNotExist):
+	case errors.Is(statErr, fs.ErrNotExist) && entry.Retired == "":
 		err = s.withdraw(ctx, fixture, entry)
 	}
 	if err != nil {

@@ -19,6 +19,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -29,6 +30,9 @@ import (
 
 // Staging is the folder of a corpus that exists only while a writer works.
 const Staging = ".icecore-tmp"
+
+// lockFile is what a writer locks on Windows.
+const lockFile = ".icecore-lock"
 
 // Store is a locked corpus folder. It is not safe for concurrent use.
 type Store struct {
@@ -45,7 +49,10 @@ func Open(ctx context.Context, dir string, waiting func()) (*Store, error) {
 	// Locking the folder itself leaves no file behind. Windows locks only files.
 	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
 	if runtime.GOOS == "windows" {
-		lock = flock.New(filepath.Join(dir, ".icecore-lock"))
+		if err := NoSymlinks(dir, lockFile); err != nil {
+			return nil, err
+		}
+		lock = flock.New(filepath.Join(dir, lockFile))
 	}
 	locked, err := lock.TryLock()
 	if err == nil && !locked {
@@ -85,20 +92,30 @@ func (s *Store) explain(err error) error {
 	if err == nil || fault.Of(err) != fault.Undecided {
 		return err
 	}
-	return fmt.Errorf("cannot write to %s: %w", s.dir, err)
+	link, _ := errors.AsType[*os.LinkError](err)
+	var mend string
+	switch {
+	case errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT):
+		mend = "; free some space, and run the command again"
+	case link != nil && link.Op == "linkat" && (errors.Is(err, syscall.EPERM) || errors.Is(err, syscall.EXDEV) || errors.Is(err, errors.ErrUnsupported)):
+		mend = "; a writer needs hard links, so the whole corpus must lie on one file system that has them"
+	case errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS):
+		mend = "; make the corpus writable, and run the command again"
+	}
+	return fmt.Errorf("cannot write to %s: %w%s", s.dir, err, mend)
 }
 
 // Replace writes a file that is no fixture, such as corpus.toml, whole or not at all.
 func (s *Store) Replace(name string, data []byte) error {
-	err := s.stage(path.Join("files", name), data, true)
+	err := s.stage(path.Join(replacements, name), data, true)
 	if info, statErr := s.root.Lstat(name); err == nil && statErr == nil && info.Mode().IsRegular() {
-		err = s.root.Chmod(path.Join(Staging, "files", name), info.Mode().Perm())
+		err = s.root.Chmod(path.Join(Staging, replacements, name), info.Mode().Perm())
 	}
 	if err == nil {
 		err = s.makeParents(name)
 	}
 	if err == nil {
-		err = s.root.Rename(path.Join(Staging, "files", name), name)
+		err = s.root.Rename(path.Join(Staging, replacements, name), name)
 	}
 	return s.explain(err)
 }
