@@ -113,14 +113,28 @@ func (c *Corpus) readRegular(name string, limit int64) ([]byte, error) {
 	return c.read(name, limit)
 }
 
-// read returns a file of the corpus, or its first bytes and one more than the limit.
+// read returns a file of the corpus, unless it is larger than the limit.
 func (c *Corpus) read(name string, limit int64) ([]byte, error) {
 	f, err := os.Open(c.abs(name))
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, limit+1))
+	// Most files end within this, and their size is never asked for.
+	const small = 64 << 10
+	data, err := io.ReadAll(io.LimitReader(f, small))
+	if err != nil || len(data) < small {
+		return data, err
+	}
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	} else if info.Size() > limit {
+		return nil, fault.Invalid.Errorf("%s: larger than the limit of %d MiB", c.spell(name), limit>>20)
+	}
+	data = append(data, make([]byte, max(0, info.Size()-small))...)
+	_, err = io.ReadFull(f, data[small:])
+	return data, err
 }
 
 // Inside returns the path in the corpus of a file that the shell spells so, which

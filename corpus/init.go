@@ -119,8 +119,6 @@ func (w *Writer) lines(name string) ([]string, error) {
 	data, err := w.corpus.readRegular(name, tomlfile.MaxSize)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
 		return nil, nil
-	} else if len(data) > tomlfile.MaxSize {
-		return nil, fault.Invalid.Errorf("%s is larger than the limit of %d MiB", w.corpus.spell(name), tomlfile.MaxSize>>20)
 	}
 	return strings.Split(strings.TrimSuffix(string(data), "\n"), "\n"), err
 }

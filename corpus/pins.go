@@ -15,9 +15,6 @@ import (
 	"github.com/icecore-dev/icecore/corpus/runner"
 )
 
-// maxSnapshot bounds a snapshot file. It is the highest max_output, and room for indentation.
-const maxSnapshot = 2 << 30
-
 // Pin returns what an entry's sha256 would be for the file or folder at a path.
 func Pin(ctx context.Context, path string) (string, error) {
 	p, err := new(pin.Hasher).Of(ctx, path)
@@ -108,7 +105,7 @@ func (c *Corpus) snapshot(fixture string, e *manifest.Entry) (*value.Value, *rep
 	names := manifest.SnapshotFiles(fixture)
 	status, got, file := report.Missing, "no snapshot at "+names[0]+" or .out", names[0]
 	for _, name := range names {
-		data, err := c.read(name, maxSnapshot)
+		data, err := c.read(name, value.MaxSnapshot)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		} else if err != nil {

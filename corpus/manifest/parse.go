@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -107,9 +108,7 @@ func (s *Settings) check(c *checker) {
 	}
 	c.in("bazel")
 	c.need(s.Bazel.Shards >= 0, "shards", "shards must not be negative")
-	for _, name := range slices.Sorted(maps.Keys(s.Areas)) {
-		s.checkArea(c, name)
-	}
+	s.checkAreas(c)
 	for _, name := range slices.Sorted(maps.Keys(s.Releases)) {
 		s.Releases[name].check(c, name)
 	}
@@ -143,19 +142,27 @@ func (d *Decoder) check(c *checker) {
 	}
 }
 
-func (s *Settings) checkArea(c *checker, name string) {
-	c.in("areas", name)
-	if err := s.checkAreaName(name); err != nil {
-		c.fail("", fmt.Errorf("area %q: %w", name, err))
+func (s *Settings) checkAreas(c *checker) {
+	names := slices.Sorted(maps.Keys(s.Areas))
+	folded := make(map[string]string, len(names))
+	for _, name := range names {
+		folded[portable.Fold(name)] = name
 	}
-	area := s.Areas[name]
-	c.fail("kind", oneOf("kind", area.Kind, Mined, Recorded, Derived))
-	for _, glob := range area.Exclude {
-		c.need(doublestar.ValidatePattern(glob), "exclude", "exclude has %q, which is no glob", glob)
+	for _, name := range names {
+		c.in("areas", name)
+		if err := checkAreaName(name, folded); err != nil {
+			c.fail("", fmt.Errorf("area %q: %w", name, err))
+		}
+		area := s.Areas[name]
+		c.fail("kind", oneOf("kind", area.Kind, Mined, Recorded, Derived))
+		for _, glob := range area.Exclude {
+			c.need(doublestar.ValidatePattern(glob), "exclude", "exclude has %q, which is no glob", glob)
+		}
 	}
 }
 
-func (s *Settings) checkAreaName(name string) error {
+// checkAreaName takes all the areas' names, each under its folded spelling.
+func checkAreaName(name string, areas map[string]string) error {
 	if err := cmp.Or(portable.Inside(name), portable.Check(name)); err != nil {
 		return err
 	}
@@ -163,8 +170,8 @@ func (s *Settings) checkAreaName(name string) error {
 	if top, _, _ := strings.Cut(folded, "/"); top == EntriesDir || top == SettingsFile || strings.HasPrefix(top, ".icecore") {
 		return errors.New("icecore keeps its own files under that name")
 	}
-	for _, other := range slices.Sorted(maps.Keys(s.Areas)) {
-		if other != name && strings.HasPrefix(folded+"/", portable.Fold(other)+"/") {
+	for at := folded; at != "."; at = path.Dir(at) {
+		if other, ok := areas[at]; ok && other != name {
 			return fmt.Errorf("it overlaps the area %q, and areas don't nest", other)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/icecore-dev/icecore/corpus/fault"
 	"github.com/icecore-dev/icecore/corpus/internal/process"
@@ -32,16 +31,16 @@ var runtimeCrashes = []string{
 	`^\S+:\d+:\d+: runtime error: `,               // the sanitizer for undefined behaviour
 }
 
-// crashPattern joins the patterns, which the manifest package has checked. It
-// returns nil for an empty list.
-func crashPattern(patterns []string) *regexp.Regexp {
+// crashPatterns compiles the patterns, which the manifest package has checked. They
+// stay apart, since two that are valid may not be so when joined.
+func crashPatterns(patterns []string) (compiled []*regexp.Regexp) {
 	if patterns == nil {
 		patterns = runtimeCrashes
 	}
-	if len(patterns) == 0 {
-		return nil
+	for _, pattern := range patterns {
+		compiled = append(compiled, regexp.MustCompile(`(?m)`+pattern))
 	}
-	return regexp.MustCompile(`(?m:` + strings.Join(patterns, `)|(?m:`) + `)`)
+	return compiled
 }
 
 func (r *Runner) exec(ctx context.Context, private *privateCopy) (Observation, error) {
@@ -87,7 +86,7 @@ func (r *Runner) classify(exit process.Exit) Observation {
 	if len(bytes.TrimSpace(message)) == 0 {
 		message, other = other, nil
 	}
-	trace := r.crashes != nil && (r.crashes.Match(message) || r.crashes.Match(other))
+	trace := slices.ContainsFunc(r.crashes, func(p *regexp.Regexp) bool { return p.Match(message) || p.Match(other) })
 	if trace || !slices.Contains(r.config.Decoder.RefusalExitCodes, exit.Code) {
 		headline := exit.State
 		if trace {

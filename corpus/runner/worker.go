@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -16,6 +17,7 @@ import (
 	"github.com/icecore-dev/icecore/corpus/fault"
 	"github.com/icecore-dev/icecore/corpus/internal/plain"
 	"github.com/icecore-dev/icecore/corpus/internal/process"
+	"github.com/icecore-dev/icecore/corpus/internal/value"
 	"github.com/icecore-dev/icecore/decoder"
 )
 
@@ -77,6 +79,8 @@ func (r *Runner) startWorker(ctx context.Context) (*worker, error) {
 	switch {
 	case !inTime:
 		problem = withOutput(fmt.Sprintf("it sent no greeting within the start_timeout of %s; does it flush its output?", d.StartTimeout), w.stderr.Take())
+	case errors.Is(err, errLongLine):
+		problem = fmt.Sprintf("its first line is longer than the max_output of %s", d.MaxOutput)
 	case err != nil:
 		problem = w.postMortem("before its greeting")
 	case json.Unmarshal(line, &hello) != nil || hello.Protocol == 0:
@@ -207,6 +211,9 @@ func (w *worker) parse(line []byte) Observation {
 	o := Observation{Outcome: a.Outcome, Value: a.Value, Code: a.Code, Message: a.Message, Site: a.Site, Facts: a.Facts, Features: a.Features}
 	if bad, ok := errors.AsType[*json.SemanticError](err); ok && a.Outcome != "" {
 		return crashed("the worker's answer has the wrong type at %s; code, message, site, each fact and each feature are strings", bad.JSONPointer)
+	}
+	if bad, ok := errors.AsType[*jsontext.SyntacticError](err); ok && strings.Count(string(bad.JSONPointer), "/") > value.MaxDepth {
+		return crashed("the worker's answer is nested past icecore's limit of %d levels", value.MaxDepth)
 	}
 	if err != nil && a.Outcome != "" {
 		return crashed("the worker's answer is not valid JSON: %s", plain.Clip(err.Error(), 300))

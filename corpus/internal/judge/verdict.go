@@ -61,6 +61,9 @@ func Take(fixture string, first, second runner.Observation, settings *manifest.D
 			`keep times and the input's path out of the output, list the field under ignore, or set values = "ignore" in corpus.toml`)
 	}
 	if settings.Values == manifest.ValuesSnapshot {
+		if len(a.Bytes) >= value.MaxSnapshot {
+			return Taken{}, fmt.Errorf(`the value is larger than a snapshot's limit of %d MiB; set values = "digest" in corpus.toml`, value.MaxSnapshot>>20)
+		}
 		return Taken{v, &a}, nil
 	}
 	return Taken{Verdict: v}, nil

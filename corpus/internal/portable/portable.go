@@ -16,8 +16,12 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// maxName leaves room, within the usual 255 bytes, for an entry's ".toml".
-const maxName = 250
+const (
+	// maxName leaves room, within the usual 255 bytes, for an entry's ".toml".
+	maxName = 250
+	// maxPath is the length of the longest path that Linux opens.
+	maxPath = 4096
+)
 
 var (
 	device = regexp.MustCompile(`(?i)^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\.|$)`)
@@ -27,6 +31,9 @@ var (
 // Inside reports an error unless the slash-separated path names something below
 // the folder that it is relative to, on every system.
 func Inside(path string) error {
+	if len(path) > maxPath {
+		return fmt.Errorf("the path that starts with %.40q is longer than the limit of %d bytes", path, maxPath)
+	}
 	if !fs.ValidPath(path) || path == "." || strings.ContainsAny(path, "\\:\x00") {
 		return fmt.Errorf("%q is not a plain relative path: it must stay inside the corpus, use forward slashes and have no \".\", \"..\" or empty part", path)
 	}

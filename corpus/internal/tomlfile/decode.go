@@ -23,9 +23,6 @@ import (
 	"github.com/icecore-dev/icecore/corpus/fault"
 )
 
-// MaxSize is the size of the largest file that is read.
-const MaxSize = 8 << 20
-
 // File is the text of a TOML file, without a byte-order mark.
 type File struct {
 	Name string
@@ -41,15 +38,28 @@ func New(name string, data []byte) (File, error) {
 	if err != nil {
 		return File{}, fault.Invalid.Errorf("%s: %w", name, err)
 	}
-	return File{name, text}, nil
+	f := File{name, text}
+	return f, f.checkLimits()
 }
 
 var conflictMarker = regexp.MustCompile(`(?m)^(<{7}|={7}|>{7})`)
 
 // Decode fills the struct that v points to, and refuses keys that it lacks.
 func (f File) Decode(v any) error {
-	err := toml.NewDecoder(bytes.NewReader(f.Text)).DisallowUnknownFields().Decode(v)
-	if err == nil {
+	// The decoder reads the whole text again for each unknown key, so in a large
+	// file the first one is found without it.
+	var err error
+	if len(f.Text) > harmless {
+		f.walk(func(key []string, offset int, _ bool) {
+			if err == nil && suggest(reflect.TypeOf(v), key) != "" {
+				err = f.unknownKey(v, key, f.lineOf(offset))
+			}
+		})
+	}
+	if err != nil {
+		return err
+	}
+	if err = toml.NewDecoder(bytes.NewReader(f.Text)).DisallowUnknownFields().Decode(v); err == nil {
 		return nil
 	}
 	if at := conflictMarker.FindIndex(f.Text); at != nil {
@@ -58,13 +68,17 @@ func (f File) Decode(v any) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		first := unknown.Errors[0]
 		line, _ := first.Position()
-		return f.errorAt(line, fmt.Sprintf("unknown key %q%s", strings.Join(first.Key(), "."), suggest(reflect.TypeOf(v), first.Key())))
+		return f.unknownKey(v, first.Key(), line)
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
 		return f.errorAt(line, plain(bad))
 	}
 	return f.errorAt(0, strings.TrimPrefix(err.Error(), "toml: "))
+}
+
+func (f File) unknownKey(v any, key []string, line int) error {
+	return f.errorAt(line, fmt.Sprintf("unknown key %.200q%s", strings.Join(key, "."), suggest(reflect.TypeOf(v), key)))
 }
 
 // Peek fills v from the keys that it has, and ignores all others and all errors.
@@ -123,23 +137,29 @@ func (f File) lineOf(offset int) int { return 1 + bytes.Count(f.Text[:offset], [
 
 // walk visits each table header and each key, with its full name.
 func (f File) walk(visit func(key []string, offset int, header bool)) {
-	var p unstable.Parser
 	var table []string
+	var enter func(n *unstable.Node, key []string)
+	enter = func(n *unstable.Node, key []string) {
+		if header := n.Kind == unstable.Table || n.Kind == unstable.ArrayTable; header || n.Kind == unstable.KeyValue {
+			if key = slices.Clip(key); header {
+				key = nil
+			}
+			offset := 0
+			for it := n.Key(); it.Next(); {
+				key, offset = append(key, string(it.Node().Data)), int(it.Node().Raw.Offset)
+			}
+			if header {
+				table = key
+			}
+			visit(key, offset, header)
+		}
+		for it := n.Children(); it.Next(); {
+			enter(it.Node(), key)
+		}
+	}
+	var p unstable.Parser
 	for p.Reset(f.Text); p.NextExpression(); {
-		e := p.Expression()
-		header := e.Kind != unstable.KeyValue
-		var key []string
-		if !header {
-			key = slices.Clone(table)
-		}
-		offset := 0
-		for it := e.Key(); it.Next(); {
-			key, offset = append(key, string(it.Node().Data)), int(it.Node().Raw.Offset)
-		}
-		if header {
-			table = key
-		}
-		visit(key, offset, header)
+		enter(p.Expression(), table)
 	}
 }
 
@@ -160,7 +180,7 @@ func suggest(t reflect.Type, key []string) string {
 		var next reflect.Type
 		for _, field := range reflect.VisibleFields(t) {
 			name, _, _ := strings.Cut(field.Tag.Get("toml"), ",")
-			if name == step {
+			if name != "" && strings.EqualFold(name, step) { // As the decoder matches them.
 				next = field.Type
 			} else if name != "" && name != "-" {
 				names = append(names, name)

@@ -24,6 +24,8 @@ import (
 const (
 	// MaxDepth is the deepest nesting of a JSON value.
 	MaxDepth = 5000
+	// MaxSnapshot is the size of the largest snapshot file.
+	MaxSnapshot = 256 << 20
 	// maxIndent keeps the snapshot of a deep value linear in size.
 	maxIndent = 40
 )
@@ -70,18 +72,23 @@ func (v Value) Snapshot() []byte {
 		return v.Bytes
 	}
 	text := jsontext.Value(bytes.Clone(v.Bytes))
-	if depth(v.Bytes) <= maxIndent {
+	if indentable(v.Bytes) {
 		_ = text.Indent(jsontext.WithIndent("  ")) // The canonical form is valid JSON.
 	}
 	return append(text, '\n')
 }
 
-func depth(text []byte) (deepest int) {
+// indentable reports whether JSON is shallow enough to indent, and then sure to
+// fit a snapshot, which it is if a line for every token would.
+func indentable(text []byte) bool {
+	size := len(text)
 	for in := jsontext.NewDecoder(bytes.NewBuffer(text)); ; {
 		if _, err := in.ReadToken(); err != nil {
-			return deepest
+			return true
 		}
-		deepest = max(deepest, in.StackDepth())
+		if size += 2*in.StackDepth() + 2; in.StackDepth() > maxIndent || size >= MaxSnapshot {
+			return false
+		}
 	}
 }
 
