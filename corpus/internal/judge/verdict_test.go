@@ -1,0 +1,34 @@
+package judge
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/icecore-dev/icecore/decoder"
+)
+
+func TestHint(t *testing.T) {
+	for _, c := range []struct{ reason, message, want string }{
+		{"only the first line counts", "bad magic\nusage: tool FILE, which is a longer line", "bad magic"},
+		{"the fixture's path is no part", "gzip: mined/a.gz: unexpected end of file", "unexpected end of file"},
+		{"nor is its bare name", "error in 'a.gz': the trailer is cut", "the trailer is cut"},
+		{"nor a path of this machine", `no schema of that version in "/home/u/schemas/v3": giving up`, "no schema of that version in"},
+		{"nor one on Windows", `C:\Users\u\dec.py: version 9 is unknown`, "version 9 is unknown"},
+		{"nor the program's", "{bin}: short read", "short read"},
+		{"a logger's time is no part", "2026/01/02 15:04:05 short read", "short read"},
+		{"a slash alone is no path", "expected / or /* in n/a", "expected / or /* in n/a"},
+		{"a time inside the message stays", `invalid time "17:45:00"`, `invalid time "17:45:00"`},
+	} {
+		assert.Equal(t, c.want, Hint(c.message, "mined/a.gz"), c.reason)
+		assert.Contains(t, c.message, c.want, c.reason)
+	}
+}
+
+func TestRefusal(t *testing.T) {
+	way := func(site, message string) string { return Refusal("a/f.bin", decoder.Refuse("Bad", site, message)) }
+	assert.Equal(t, way("", "a/f.bin: need 12 bytes at 0x1f"), way("", "a/f.bin: need 7 bytes at 0xA0"))
+	assert.NotEqual(t, way("", "header cut at 3"), way("", "body cut at 3"))
+	assert.Equal(t, way("magic", "one wording"), way("magic", "another"))
+	assert.NotEqual(t, way("magic", "cut"), way("payload", "cut"))
+}

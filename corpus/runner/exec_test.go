@@ -1,0 +1,31 @@
+package runner
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestRuntimeCrashes(t *testing.T) {
+	crashes := crashPattern(nil)
+	for runtime, output := range map[string]string{
+		"Python":        "Traceback (most recent call last):\n  File \"d.py\", line 1, in <module>\nKeyError: 1\n",
+		"Python syntax": "  File \"d.py\", line 1\n    x(\nSyntaxError: '(' was never closed\n",
+		"go run":        "panic: boom\n\ngoroutine 1 [running]:\nmain.main()\nexit status 2\n",
+		"JVM":           "Exception in thread \"main\" java.lang.NullPointerException\n",
+		"Rust":          "\nthread 'main' (4711) panicked at src/main.rs:2:5:\n",
+		"Node.js":       "TypeError: x is not a function\n    at Object.<anonymous> (d.js:1:1)\n\nNode.js v20.0.0\n",
+		".NET":          "Unhandled exception. System.FormatException: no\r\n",
+		"Ruby":          "d.rb:3:in 'Integer#/': divided by 0 (ZeroDivisionError)\n",
+		"PHP":           "PHP Fatal error:  Uncaught TypeError: no\n",
+		"ASan":          "==12==ERROR: AddressSanitizer: heap-buffer-overflow\n",
+		"UBSan":         "d.c:3:7: runtime error: signed integer overflow\n",
+	} {
+		assert.True(t, crashes.MatchString(output), runtime)
+	}
+	for _, refusal := range []string{
+		"fatal error: not a database", "line 3: unknown command 'panic'", "SyntaxError: unexpected token at 3:7", "a.toml:3:7: error: expected a value",
+	} {
+		assert.False(t, crashes.MatchString(refusal), refusal)
+	}
+}
