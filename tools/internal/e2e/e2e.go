@@ -95,3 +95,12 @@ func Write(t testing.TB, file, content string) {
 	require.NoError(t, os.MkdirAll(filepath.Dir(file), 0o777))
 	require.NoError(t, os.WriteFile(file, []byte(content), 0o666))
 }
+
+// Replace replaces text that a file must hold.
+func Replace(t testing.TB, file, old, replacement string) {
+	t.Helper()
+	data, err := os.ReadFile(file)
+	require.NoError(t, err)
+	require.Contains(t, string(data), old)
+	Write(t, file, string(bytes.ReplaceAll(data, []byte(old), []byte(replacement))))
+}
