@@ -133,8 +133,9 @@ func TestAGateWithoutItsCommandIsSkipped(t *testing.T) {
 	f := blank(t)
 	f.write("baseline.toml", settings[:strings.Index(settings, "malformed =")]+"[scenarios.echo]\n")
 	require.NoError(t, f.generate(baseline.GenerateOptions{}))
-	a, failed, _ := audit(t, f.open(), baseline.AuditOptions{})
+	a, failed, text := audit(t, f.open(), baseline.AuditOptions{})
 	assert.Empty(t, failed)
+	assert.Contains(t, text, `skipped="3"`, "JUnit counts them apart")
 	for i, g := range a.Gates {
 		assert.Equal(t, i == 2 || i == 3 || i == 6, g.Skipped, g.Name)
 	}

@@ -129,7 +129,7 @@ func (r *Report) sheet() *sheet {
 	for _, g := range r.groups() {
 		sec := section{
 			Name: string(g.status), Meaning: g.status.meaning(), Tone: g.status.tone(),
-			Fails: !g.status.Passes(), Undecided: g.status == Unverifiable, Skipped: g.status == Retired,
+			Fails: !g.status.Passes(), Undecided: g.status == Unverifiable, Skipped: g.status == Retired || g.status == Skipped,
 		}
 		for _, result := range g.results {
 			sec.Items = append(sec.Items, result.item())
