@@ -11,7 +11,6 @@ package corpus
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -20,6 +19,7 @@ import (
 	"strings"
 
 	"github.com/icecore-dev/icecore/corpus/fault"
+	"github.com/icecore-dev/icecore/corpus/internal/disk"
 	"github.com/icecore-dev/icecore/corpus/internal/plain"
 	"github.com/icecore-dev/icecore/corpus/internal/portable"
 	"github.com/icecore-dev/icecore/corpus/internal/store"
@@ -115,25 +115,10 @@ func (c *Corpus) readRegular(name string, limit int64) ([]byte, error) {
 
 // read returns a file of the corpus, unless it is larger than the limit.
 func (c *Corpus) read(name string, limit int64) ([]byte, error) {
-	f, err := os.Open(c.abs(name))
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	// Most files end within this, and their size is never asked for.
-	const small = 64 << 10
-	data, err := io.ReadAll(io.LimitReader(f, small))
-	if err != nil || len(data) < small {
-		return data, err
-	}
-	info, err := f.Stat()
-	if err != nil {
-		return nil, err
-	} else if info.Size() > limit {
+	data, err := disk.Read(c.abs(name), limit)
+	if errors.Is(err, disk.ErrTooLarge) {
 		return nil, fault.Invalid.Errorf("%s: larger than the limit of %d MiB", c.spell(name), limit>>20)
 	}
-	data = append(data, make([]byte, max(0, info.Size()-small))...)
-	_, err = io.ReadFull(f, data[small:])
 	return data, err
 }
 

@@ -32,6 +32,9 @@ type Row struct {
 	SoleWitnessOf []string `json:"sole_witness_of,omitempty"`
 }
 
+// listedForms is how many forms a row of the table names, unless it is verbose.
+const listedForms = 3
+
 // Listing is the fixtures of some corpora.
 type Listing []Row
 
@@ -63,11 +66,14 @@ func (l Listing) Write(w io.Writer, format Format, style Style) error {
 			}
 			fmt.Fprintf(table, "%s\nFIXTURE\tKIND\tRELEASE\tVERDICT\t%s\n", style.paint(bold, "corpus "+line(r.Corpus)), heading)
 		}
-		verdict := manifest.Verdict{Outcome: r.Outcome, Code: r.Code}.String()
+		verdict := string(r.Outcome)
 		if r.Retired != "" {
 			verdict = string(Retired)
 		}
 		forms := strings.Join(r.SoleWitnessOf, ", ")
+		if n := len(r.SoleWitnessOf); n > listedForms {
+			forms = fmt.Sprintf("%s and %d more", strings.Join(r.SoleWitnessOf[:listedForms], ", "), n-listedForms)
+		}
 		if style.Verbose {
 			forms = strings.Join(r.Witnesses, ", ")
 		}

@@ -22,6 +22,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/icecore-dev/icecore/corpus/internal/disk"
 )
 
 // chunk is the size of a read. A smaller file is hashed in one piece.
@@ -77,7 +79,7 @@ func regular(name string, mode fs.FileMode) error {
 }
 
 func (h *Hasher) file(ctx context.Context, name string) (Pin, error) {
-	f, err := os.Open(name)
+	f, err := disk.Open(name)
 	if err != nil {
 		return Pin{}, err
 	}

@@ -47,7 +47,7 @@ Exit code 1 means refused.`,
 			if err != nil {
 				return err
 			}
-			fmt.Printf("Started the corpus %s. Freeze a first file:\n  %s\n", report.Plain(c.Name),
+			fmt.Printf("Wrote %s. Freeze a first file:\n  %s\n", report.Plain(filepath.Join(c.Name, manifest.SettingsFile)),
 				report.Plain(report.Command("icecore", "add", "<file>", "--from", "<source>", "--corpus", c.Name)))
 			for _, word := range slices.Concat(opts.Build, opts.Run) {
 				if strings.ContainsAny(word, "./") && onlyFromHere(word, c) {

@@ -1,0 +1,40 @@
+// Package disk reads the many small files of a corpus with few system calls.
+//
+// os.Open offers each file to the runtime's poller, which for a file of a few
+// kilobytes costs as much as reading and hashing it. The package only reads, and
+// is not for pipes or devices.
+package disk
+
+import (
+	"errors"
+	"io"
+	"os"
+)
+
+// small is a size within which most files end, so that theirs is never asked for.
+const small = 64 << 10
+
+// ErrTooLarge is the error for a file that is larger than a limit.
+var ErrTooLarge = errors.New("too large")
+
+// Read returns a file's content, unless it is larger than the limit.
+func Read(name string, limit int64) ([]byte, error) {
+	f, err := Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, small))
+	if err != nil || len(data) < small {
+		return data, err
+	}
+	info, err := os.Lstat(name)
+	if err != nil {
+		return nil, err
+	} else if info.Size() > limit {
+		return nil, ErrTooLarge
+	}
+	data = append(data, make([]byte, max(0, info.Size()-small))...)
+	_, err = io.ReadFull(f, data[small:])
+	return data, err
+}
