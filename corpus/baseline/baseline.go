@@ -55,6 +55,8 @@ type Backend struct {
 	Name string
 	// Bazel is the label of the target that takes the place of its build command, if any.
 	Bazel string
+	// Builds says that it has a build command.
+	Builds bool
 }
 
 // Find returns the baseline folders at or below dir, in order, spelled as dir is. It never
@@ -111,7 +113,8 @@ func (s *Set) Name() string { return s.settings.Name }
 func (s *Set) Backends() []Backend {
 	var backends []Backend
 	for _, name := range s.settings.BackendNames() {
-		backends = append(backends, Backend{name, s.settings.Backends[name].Bazel})
+		backend := s.settings.Backends[name]
+		backends = append(backends, Backend{name, backend.Bazel, len(backend.Build) > 0})
 	}
 	return backends
 }

@@ -248,7 +248,7 @@ func TestABuiltProgramTakesThePlaceOfTheBuild(t *testing.T) {
 	set, err := baseline.Open(f.dir, baseline.Options{Programs: map[string]string{"old": f.path("old.sh")}})
 	require.NoError(t, err)
 	defer set.Close()
-	assert.Equal(t, []baseline.Backend{{Name: "new"}, {Name: "old", Bazel: "//old"}}, set.Backends())
+	assert.Equal(t, []baseline.Backend{{Name: "new"}, {Name: "old", Bazel: "//old", Builds: true}}, set.Backends())
 	audit, err := set.Audit(t.Context(), baseline.AuditOptions{NoTiming: true})
 	require.NoError(t, err)
 	assert.True(t, audit.OK())

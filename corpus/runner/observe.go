@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -107,7 +108,20 @@ func (r *Runner) Rewrite(ctx context.Context, args []string, f Fixture, use func
 	if err != nil || !info.IsDir() && !info.Mode().IsRegular() {
 		return "it wrote no file at {out}", nil //nolint:nilerr // That is the command's failure, not the run's.
 	}
-	return "", use(Fixture{Name: f.Name, Path: out.path(), Folder: info.IsDir()})
+	rewritten := Fixture{Name: f.Name, Path: out.path(), Folder: info.IsDir()}
+	if rewritten.Folder {
+		// The decoder gets a copy, which must have the folders that the command left empty.
+		err = fs.WalkDir(os.DirFS(rewritten.Path), ".", func(name string, item fs.DirEntry, err error) error {
+			if err == nil && item.IsDir() {
+				rewritten.EmptyFolders = append(rewritten.EmptyFolders, name)
+			}
+			return err
+		})
+	}
+	if err != nil {
+		return "", err
+	}
+	return "", use(rewritten)
 }
 
 func mentions(args []string, placeholder string) bool {

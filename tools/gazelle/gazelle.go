@@ -18,6 +18,7 @@ import (
 	"github.com/bazelbuild/bazel-gazelle/language"
 	"github.com/bazelbuild/bazel-gazelle/rule"
 
+	"github.com/icecore-dev/icecore/corpus/baseline"
 	"github.com/icecore-dev/icecore/corpus/manifest"
 	"github.com/icecore-dev/icecore/tools/internal/targets"
 )
@@ -100,6 +101,14 @@ func (e *extension) GenerateRules(args language.GenerateArgs) language.GenerateR
 			e.fail(err)
 			return language.GenerateResult{}
 		}
+	}
+	if isFile(args.Dir, baseline.SettingsFile) {
+		tests, err := targets.Baseline(args.Dir, args.Rel)
+		if err != nil {
+			e.fail(err)
+			return language.GenerateResult{}
+		}
+		want = append(want, tests...)
 	}
 	result, err := update(args, want)
 	if err != nil {

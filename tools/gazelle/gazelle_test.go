@@ -81,7 +81,7 @@ func (w *tree) run() (build string, failure error) {
 	if err != nil {
 		file = rule.EmptyFile(name, "c")
 	}
-	result := e.GenerateRules(language.GenerateArgs{Config: configs["c"], Rel: "c", File: file})
+	result := e.GenerateRules(language.GenerateArgs{Config: configs["c"], Dir: filepath.Dir(name), Rel: "c", File: file})
 	if failure != nil {
 		return "", failure
 	}
@@ -99,19 +99,17 @@ func (w *tree) settle() string {
 	require.NoError(w, err)
 	require.Equal(w, first, second)
 	if _, err := os.Stat(filepath.Join(w.root, "c/corpus.toml")); err == nil {
-		require.Empty(w, w.departures())
+		require.NoError(w, w.departures())
 	}
 	return first
 }
 
-func (w *tree) departures() []string {
+func (w *tree) departures() error {
 	c, err := targets.OpenCorpus(os.DirFS(filepath.Join(w.root, "c")), "c")
 	require.NoError(w, err)
 	want, err := c.Targets()
 	require.NoError(w, err)
-	file, err := rule.LoadFile(filepath.Join(w.root, "c/BUILD.bazel"), "c")
-	require.NoError(w, err)
-	return targets.Departures(file, want)
+	return targets.CheckBuildFile(filepath.Join(w.root, "c"), "c", want)
 }
 
 func squeeze(s string) string { return strings.Join(strings.Fields(s), " ") }
@@ -119,7 +117,7 @@ func squeeze(s string) string { return strings.Join(strings.Fields(s), " ") }
 func TestWritesATestForEachEntry(t *testing.T) {
 	build := squeeze(newTree(t).settle())
 	assert.Contains(t, build, `frozen_decoder( name = "decoder", binary = "//cmd/dump", run = [ "{bin}", "-v", "-v", "{}", ], )`)
-	assert.Contains(t, build, `frozen_fixture_test( name = "old/größe (1).bin_test", src = "old/größe (1).bin", decoder = ":decoder", `+
+	assert.Contains(t, build, `frozen_fixture_test( name = "old/gr%C3%B6%C3%9Fe%20%281%29.bin_test", src = "old/größe (1).bin", decoder = ":decoder", `+
 		`entry = "entries/old/größe (1).bin.toml", sha256 = "`+strings.Repeat("a", 64)+`", )`)
 }
 
@@ -137,7 +135,7 @@ func TestFollowsTheSettings(t *testing.T) {
 			w := newTree(t)
 			before := w.settle()
 			w.write("corpus.toml", strings.Replace(settings, c.old, c.now, 1))
-			assert.NotEmpty(t, w.departures())
+			assert.ErrorContains(t, w.departures(), "bazel run //:gazelle")
 			assert.Contains(t, squeeze(w.settle()), c.want)
 			w.write("corpus.toml", settings)
 			assert.Equal(t, before, w.settle())
@@ -193,6 +191,24 @@ func TestNoLanguageWritesInsideAnArea(t *testing.T) {
 	}
 }
 
+const baselineSettings = `format = 1
+name = "wire"
+seeds = [1]
+[scenarios.echo]
+[backends.only]
+build = ["make"]
+run = ["{bin}", "{seed}", "{scenario}"]
+`
+
+func TestWritesATestForABaseline(t *testing.T) {
+	w := newTree(t)
+	w.remove("corpus.toml")
+	w.write("baseline.toml", baselineSettings+`bazel = "//cmd/wire"`)
+	assert.Contains(t, squeeze(w.settle()), `frozen_baseline_test( name = "baseline_test", backends = { "only": "//cmd/wire", }, )`)
+	w.remove("baseline.toml")
+	assert.Empty(t, squeeze(w.settle()))
+}
+
 func TestFails(t *testing.T) {
 	for _, c := range []struct{ reason, file, content, want string }{
 		{"a pin never changes", "entries/old/größe (1).bin.toml", entry("b"), "restore the fixture and its entry"},
@@ -202,6 +218,7 @@ func TestFails(t *testing.T) {
 		{"so would a stray one", "entries/new/b.toml", entry("b"), "outside every area"},
 		{"and bad settings", "corpus.toml", "format = 2", "upgrade icecore"},
 		{"Bazel runs no build command", "corpus.toml", strings.Replace(settings, `decoder = "`, `# "`, 1), "[bazel] decoder ="},
+		{"nor that of a baseline", "baseline.toml", baselineSettings, `bazel = "//cmd/mytool"`},
 		{"a person's target is not overwritten", "BUILD.bazel", `filegroup(name = "decoder")`, "//c:decoder is a filegroup"},
 	} {
 		t.Run(c.reason, func(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"path"
 
 	"github.com/bazelbuild/bazel-gazelle/language"
+	"github.com/bazelbuild/bazel-gazelle/rule"
 
 	"github.com/icecore-dev/icecore/tools/internal/targets"
 )
@@ -19,7 +20,7 @@ func update(args language.GenerateArgs, want []targets.Target) (result language.
 		call, ok := calls[target.Name]
 		delete(calls, target.Name)
 		if !ok {
-			call = target.NewCall()
+			call = rule.NewRule(target.Kind, target.Name)
 			result.Gen, result.Imports = append(result.Gen, call), append(result.Imports, nil)
 		} else if kindOf[call.Kind()] != target.Kind && !call.ShouldKeep() {
 			return result, fmt.Errorf("//%s:%s is a %s, and a %s needs that name; rename it, or mark it \"# keep\" if it stands in for one",

@@ -1,10 +1,12 @@
-"""Bazel rules that check a corpus. Gazelle writes their targets; see docs/bazel.md."""
+"""Bazel rules that check a corpus or a baseline. Gazelle writes their targets; see docs/bazel.md."""
 
+load("//tools/rules/private:baseline.bzl", _frozen_baseline_test = "frozen_baseline_test")
 load("//tools/rules/private:command.bzl", _frozen_command = "frozen_command")
 load("//tools/rules/private:corpus.bzl", _frozen_corpus_test = "frozen_corpus_test")
 load("//tools/rules/private:decoder.bzl", _frozen_decoder = "frozen_decoder")
 load("//tools/rules/private:fixture.bzl", _frozen_fixture_test = "frozen_fixture_test", _frozen_verdict_shards = "frozen_verdict_shards")
 
+frozen_baseline_test = _frozen_baseline_test
 frozen_command = _frozen_command
 frozen_corpus_test = _frozen_corpus_test
 frozen_decoder = _frozen_decoder

@@ -14,6 +14,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bazelbuild/rules_go/go/runfiles"
@@ -44,8 +45,10 @@ type Spec struct {
 	Command string `json:"command"`
 	Icecore string `json:"icecore"`
 
-	// Backends holds the key of each backend's program, for a baseline.
+	// Backends holds the key of each backend's program, for a baseline, and Data
+	// those of the files that its commands name.
 	Backends map[string]string `json:"backends"`
+	Data     []string          `json:"data"`
 
 	runfiles *runfiles.Runfiles
 }
@@ -123,7 +126,7 @@ func (s *Spec) Stage(scratch string) (*Stage, error) {
 	}
 	repository, _, _ := strings.Cut(s.Folder, "/")
 	stage := &Stage{Root: filepath.Join(scratch, repository), Dir: filepath.Join(scratch, s.Folder), spec: s}
-	var keys []string
+	keys := slices.Clone(s.Data)
 	for _, file := range s.Files {
 		keys = append(keys, s.Folder+"/"+file)
 	}

@@ -68,11 +68,11 @@ func (s *Spec) write(rep *report.Report, log io.Writer) error {
 		fmt.Fprintf(log, "\nTo accept with the decoder that Bazel built, type `bazel run //%s:accept --` in place of `icecore accept`.\n", s.Package)
 	}
 	file := os.Getenv("XML_OUTPUT_FILE")
-	if file == "" || !slices.Contains(report.Formats(), "junit") {
+	if file == "" {
 		return nil
 	}
 	var xml bytes.Buffer
-	if err := rep.Write(&xml, "junit", report.Style{}); err != nil {
+	if err := rep.Write(&xml, report.JUnit, report.Style{}); err != nil {
 		return err
 	}
 	return os.WriteFile(file, xml.Bytes(), 0o666)

@@ -1,16 +1,45 @@
 package targets
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/bazelbuild/bazel-gazelle/rule"
 	"github.com/bazelbuild/buildtools/build"
+
+	"github.com/icecore-dev/icecore/corpus/fault"
 )
 
-// Departures says, one line each, how a BUILD file lacks or departs from the
-// targets. It goes by name, since people may wrap a rule in a macro of their own.
-func Departures(file *rule.File, want []Target) (lines []string) {
+// maxDepartures is how many of a BUILD file's faults an error lists.
+const maxDepartures = 10
+
+// CheckBuildFile fails if the BUILD file in dir lacks or departs from one of the targets.
+func CheckBuildFile(dir, pkg string, want []Target) error {
+	file, err := rule.LoadFile(filepath.Join(dir, "BUILD.bazel"), pkg)
+	if errors.Is(err, fs.ErrNotExist) {
+		file, err = rule.LoadFile(filepath.Join(dir, "BUILD"), pkg)
+	}
+	if err != nil {
+		return err
+	}
+	lines := departures(file, want)
+	if len(lines) == 0 {
+		return nil
+	}
+	if more := len(lines) - maxDepartures; more > 0 {
+		lines = append(lines[:maxDepartures], fmt.Sprintf("and %d more", more))
+	}
+	return fault.Refused.Errorf("%s is out of date:\n  %s\nto update it, run: bazel run //:gazelle",
+		path.Join(pkg, filepath.Base(file.Path)), strings.Join(lines, "\n  "))
+}
+
+// departures goes by name and not by kind, since people may wrap a rule in a macro of their own.
+func departures(file *rule.File, want []Target) (lines []string) {
 	calls := ByName(file)
 	for _, target := range want {
 		call, ok := calls[target.Name]
@@ -34,13 +63,6 @@ func ByName(file *rule.File) map[string]*rule.Rule {
 		}
 	}
 	return calls
-}
-
-// NewCall returns a call that has the target's kind and name, and no attribute yet.
-func (t Target) NewCall() *rule.Rule {
-	call := rule.NewRule(t.Kind, t.Name)
-	call.SetAttr("name", text(t.Name))
-	return call
 }
 
 // Mendable returns the stale attributes of a call that no "# keep" comment protects.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -106,7 +107,7 @@ func (c *Corpus) fixtureTests() (tests []Target, err error) {
 			continue
 		}
 		// A target with the name of a file would take that file's place.
-		name := fixture + "_test"
+		name := testName(fixture)
 		for taken[name] {
 			name += "_test"
 		}
@@ -119,6 +120,12 @@ func (c *Corpus) fixtureTests() (tests []Target, err error) {
 		tests = append(tests, test)
 	}
 	return tests, nil
+}
+
+// testName escapes a path as a URL would. Bazel 7 takes any name for a source file,
+// but can't start a test whose own name has a space or is not ASCII.
+func testName(fixture string) string {
+	return strings.NewReplacer("+", "%20", "%2B", "+", "%2F", "/").Replace(url.QueryEscape(fixture)) + "_test"
 }
 
 func (c *Corpus) entry(fixture string) (*manifest.Entry, manifest.Area, error) {
@@ -158,9 +165,9 @@ func (c *Corpus) decoder() (Target, error) {
 		srcs := namedFiles(c.Files, words, "{corpus}/")
 		t.set("srcs", len(srcs) > 0, list(srcs, text))
 	case usesBin:
-		t.Attrs["binary"] = text(shorten(label, c.Package))
+		t.Attrs["binary"] = text(labels.Shorten(label, c.Package))
 	default:
-		t.Attrs["srcs"] = list([]string{shorten(label, c.Package)}, text)
+		t.Attrs["srcs"] = list([]string{labels.Shorten(label, c.Package)}, text)
 	}
 
 	// Defaults are left out, so that a BUILD file says only what its manifest does.
@@ -196,6 +203,3 @@ func namedFiles(files fs.FS, words []string, prefix string) (named []string) {
 	slices.Sort(named)
 	return slices.Compact(named)
 }
-
-// shorten spells a label as buildifier would.
-func shorten(label, pkg string) string { return labels.Shorten(label, pkg) }

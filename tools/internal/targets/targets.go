@@ -36,7 +36,7 @@ var Managed = map[string][]string{
 	Shards:       {"shards", "decoder", "permanent_areas"},
 	CorpusTest:   {"areas", "decoder"},
 	Command:      {"decoder"},
-	BaselineTest: {"srcs", "backends"},
+	BaselineTest: {"backends"},
 }
 
 // Target is one call in a BUILD file.

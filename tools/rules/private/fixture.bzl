@@ -35,7 +35,7 @@ def frozen_fixture_test(name, src, sha256, entry = None, decoder = None, permane
     """Checks one fixture. It depends on no other, and not on corpus.toml.
 
     Args:
-      name: the test's name.
+      name: the test's name. Bazel 7 can't start a test unless that is ASCII, without spaces.
       src: the path of the fixture, a file or a folder, in the corpus, which is this package.
       sha256: the fixture's pin. The bytes and the entry must both agree with it.
       entry: the path of its entry, which follows from src. The snapshot lies beside it.

@@ -16,7 +16,7 @@ def program_attr(label):
     """Returns an attribute for a program that runs where the test does."""
     return attr.label(default = label, executable = True, cfg = "target")
 
-def runner_providers(ctx, spec, files = [], dependencies = []):
+def runner_providers(ctx, spec, files = [], dependencies = [], other_files = []):
     """Makes the target run its `_runner` on a spec.
 
     Args:
@@ -24,6 +24,7 @@ def runner_providers(ctx, spec, files = [], dependencies = []):
       spec: the keys of the spec that are particular to the rule.
       files: the files of the target's package that the runner reads.
       dependencies: the targets whose runfiles the runner needs.
+      other_files: further runfiles, which the spec names.
 
     Returns:
       The providers of an executable target.
@@ -40,7 +41,7 @@ def runner_providers(ctx, spec, files = [], dependencies = []):
     executable = ctx.actions.declare_file(ctx.label.name + ".exe")
     ctx.actions.symlink(output = executable, target_file = ctx.executable._runner, is_executable = True)
 
-    runfiles = ctx.runfiles(files + [spec_file]).merge_all([
+    runfiles = ctx.runfiles(files + other_files + [spec_file]).merge_all([
         dependency[DefaultInfo].default_runfiles
         for dependency in dependencies
     ])

@@ -4,15 +4,9 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
-	"path"
-	"path/filepath"
 	"slices"
-	"strings"
-
-	"github.com/bazelbuild/bazel-gazelle/rule"
 
 	"github.com/icecore-dev/icecore/corpus"
 	"github.com/icecore-dev/icecore/corpus/fault"
@@ -20,9 +14,6 @@ import (
 	"github.com/icecore-dev/icecore/tools/internal/spec"
 	"github.com/icecore-dev/icecore/tools/internal/targets"
 )
-
-// maxDepartures is how many of a BUILD file's faults a failure lists.
-const maxDepartures = 10
 
 func main() { os.Exit(spec.Test(check, os.Stdout)) }
 
@@ -78,20 +69,5 @@ func checkBuildFile(s *spec.Spec, dir string) error {
 	if err != nil {
 		return err
 	}
-	name := "BUILD.bazel"
-	if !slices.Contains(s.Files, name) {
-		name = "BUILD"
-	}
-	file, err := rule.LoadFile(filepath.Join(dir, name), s.Package)
-	if err != nil {
-		return err
-	}
-	lines := targets.Departures(file, want)
-	if len(lines) == 0 {
-		return nil
-	}
-	if more := len(lines) - maxDepartures; more > 0 {
-		lines = append(lines[:maxDepartures], fmt.Sprintf("and %d more", more))
-	}
-	return fault.Refused.Errorf("%s is out of date:\n  %s\nto update it, run: bazel run //:gazelle", path.Join(s.Package, name), strings.Join(lines, "\n  "))
+	return targets.CheckBuildFile(dir, s.Package, want)
 }

@@ -1,0 +1,31 @@
+//go:build e2e
+
+package bazel_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestExample(t *testing.T) {
+	w := open(t, checkout(t), "examples/bazel", "build --disk_cache=~/.cache/icecore/bazel-disk")
+	r := w.test(t, "//...")
+	require.Len(t, r.all, 4)
+	require.Empty(t, r.failed, r.output)
+	w.run(t, "//:gazelle", "-mode=diff", "-strict")
+	w.must(t, icecore(t), "check", "corpus")
+
+	dependencies := w.must(t, w.bazel, "cquery", "deps(//...)")
+	require.Contains(t, dependencies, "go_toml")
+	for _, library := range []string{"testify", "rapid", "go_internal", "//tools/internal/layers"} {
+		assert.NotContains(t, dependencies, library, "a user needs no development dependency")
+	}
+
+	w.replace(t, "reader/read_playlist.py", `"playlist 1"`, `"playlist one"`)
+	r = w.test(t, "//...")
+	assert.Equal(t, []string{"//corpus:derived/v1.playlist_test"}, r.failed)
+	assert.Contains(t, r.log("//corpus:derived/v1.playlist_test"), "broke")
+	assert.Equal(t, selection{Targets: r.all, Corpora: []string{}}, w.affected(t))
+}
