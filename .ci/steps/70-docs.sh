@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# The manual: its examples run, its links resolve, and it names every command,
+# flag and manifest key.
+source .ci/lib.sh
+
+command -v python3 >/dev/null || need_apt python3
+command -v node >/dev/null || need_apt nodejs
+go_test -count=1 -tags e2e ./tools/internal/e2e/docs
