@@ -1,13 +1,17 @@
 package runner
 
 import (
+	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 )
 
 func TestRuntimeCrashes(t *testing.T) {
-	crashes := crashPattern(nil)
+	crashes := func(output string) bool {
+		return slices.ContainsFunc(crashPatterns(nil), func(p *regexp.Regexp) bool { return p.MatchString(output) })
+	}
 	for runtime, output := range map[string]string{
 		"Python":        "Traceback (most recent call last):\n  File \"d.py\", line 1, in <module>\nKeyError: 1\n",
 		"Python syntax": "  File \"d.py\", line 1\n    x(\nSyntaxError: '(' was never closed\n",
@@ -21,11 +25,11 @@ func TestRuntimeCrashes(t *testing.T) {
 		"ASan":          "==12==ERROR: AddressSanitizer: heap-buffer-overflow\n",
 		"UBSan":         "d.c:3:7: runtime error: signed integer overflow\n",
 	} {
-		assert.True(t, crashes.MatchString(output), runtime)
+		assert.True(t, crashes(output), runtime)
 	}
 	for _, refusal := range []string{
 		"fatal error: not a database", "line 3: unknown command 'panic'", "SyntaxError: unexpected token at 3:7", "a.toml:3:7: error: expected a value",
 	} {
-		assert.False(t, crashes.MatchString(refusal), refusal)
+		assert.False(t, crashes(refusal), refusal)
 	}
 }
