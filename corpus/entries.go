@@ -95,22 +95,27 @@ func (c *Corpus) walk(dir string, visit func(name string, mode fs.FileMode) (des
 	} else if err == nil && !info.IsDir() {
 		return fault.Invalid.Errorf("%s must be a folder", c.spell(dir))
 	}
+	// Several folders are read at a time, since a large corpus has many.
+	const batch = 32
 	for pending := []string{dir}; len(pending) > 0; {
-		dir, pending = pending[0], pending[1:]
-		f, err := os.Open(c.abs(dir))
+		dirs := pending[:min(batch, len(pending))]
+		pending = pending[len(dirs):]
+		listings := make([][]fs.DirEntry, len(dirs))
+		err := parallel.Each(context.Background(), len(dirs), runtime.GOMAXPROCS(0), func(_ context.Context, _, i int) (err error) {
+			listings[i], err = os.ReadDir(c.abs(dirs[i]))
+			return err
+		})
 		if err != nil {
 			return err
 		}
-		items, err := f.ReadDir(-1)
-		if err := errors.Join(err, f.Close()); err != nil {
-			return err
-		}
-		for _, item := range items {
-			name := dir + "/" + item.Name()
-			if descend, err := visit(name, item.Type()); err != nil {
-				return err
-			} else if descend && item.IsDir() {
-				pending = append(pending, name)
+		for i, items := range listings {
+			for _, item := range items {
+				name := dirs[i] + "/" + item.Name()
+				if descend, err := visit(name, item.Type()); err != nil {
+					return err
+				} else if descend && item.IsDir() {
+					pending = append(pending, name)
+				}
 			}
 		}
 	}
