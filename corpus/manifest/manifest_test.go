@@ -38,7 +38,7 @@ func TestBadSettings(t *testing.T) {
 		"[releases.v1]\ncommit = 'abc123'":  `f:6: commit is "abc123"`,
 		"[releases.v1]\ntag = false":        `f:6: release "v1" has tag = false, so it needs a commit`,
 		"env = " + strings.Repeat("[", 1e6): `f:5: `,
-		"#" + strings.Repeat(" ", 9<<20):    `f: larger than the limit of 8 MiB`,
+		"#" + strings.Repeat(" ", 3<<20):    `f: larger than the limit of 2 MiB`,
 	} {
 		_, err := manifest.ParseSettings("f", []byte(minimal+more))
 		require.ErrorContains(t, err, want, "%.80s", more)
