@@ -50,7 +50,21 @@ func documentsOf(text string) map[string]writable {
 		})
 	}
 	r.Fail(text, errors.New(text))
-	return map[string]writable{"report": r}
+	e := entryOf(text)
+	m := &Matrix{Corpus: text, Fixtures: []MatrixFixture{{text, entryOf(text)}}, Releases: []string{text}, Warnings: r.Warnings, Errors: r.Errors}
+	m.Fixtures[0].Entry.Changes[0].Was.Outcome = decoder.Readable
+	m.Columns = []Column{
+		{Name: text, Cells: []Cell{{Outcome: decoder.Readable, Status: Loosened, Diff: diff}}},
+		{Name: text + "2", Cells: []Cell{{Outcome: decoder.Refused, Status: RefusalChanged, Code: text, Site: text, Message: text}}},
+		{Name: text + "3", Error: text},
+	}
+	c := &Comparison{Corpus: text, Old: text, New: text, Warnings: r.Warnings}
+	for _, k := range classes {
+		c.Changes = append(c.Changes,
+			Change{Path: text, Status: k.status, Was: &e.Verdict, Now: &e.Verdict, Reasons: []string{text}, Hint: text, Detail: text, Entry: e},
+			Change{Path: text, Status: k.status, Now: &e.Verdict, Diff: diff, Entry: e})
+	}
+	return map[string]writable{"report": r, "matrix": m, "comparison": c}
 }
 
 var (

@@ -133,7 +133,7 @@ func (m markdownWriter) section(s section) {
 }
 
 func markdownPart(p part) string {
-	text := "**" + p.label + ":** "
+	text := "**" + prose(p.label) + ":** "
 	for _, piece := range p.Pieces() {
 		if piece.Command {
 			text += code(piece.Text)

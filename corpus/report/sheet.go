@@ -146,13 +146,15 @@ func (r *Report) sheet() *sheet {
 	}
 	if s.Subject = strings.Join(corpora, ", "); len(corpora) > 4 {
 		s.Subject = fmt.Sprintf("%s and %d more", strings.Join(corpora[:3], ", "), len(corpora)-3)
-	} else if s.Subject == "." {
-		s.Subject = ""
 	}
+	s.Subject = subject(s.Subject)
 	s.Badge, s.Tone = badge(r.Code())
 	s.Headline = headline(failed, len(r.Results), len(r.Errors))
 	return s
 }
+
+// done is the badge of a command that informs, where "PASS" would praise a break.
+const done = "DONE"
 
 func badge(code fault.Code) (string, tone) {
 	switch code {

@@ -1,0 +1,146 @@
+package corpus
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/icecore-dev/icecore/corpus/internal/judge"
+	"github.com/icecore-dev/icecore/corpus/internal/pin"
+	"github.com/icecore-dev/icecore/corpus/internal/value"
+	"github.com/icecore-dev/icecore/corpus/manifest"
+	"github.com/icecore-dev/icecore/corpus/report"
+	"github.com/icecore-dev/icecore/decoder"
+)
+
+// Compare returns how two states of a corpus differ. A nil state has no fixture. It
+// runs no decoder, and leaves it to the caller to name the corpus and the states.
+func Compare(ctx context.Context, older, newer *Corpus) (*report.Comparison, error) {
+	was, err := stateOf(ctx, older)
+	if err != nil {
+		return nil, err
+	}
+	now, err := stateOf(ctx, newer)
+	if err != nil {
+		return nil, err
+	}
+	paths := slices.AppendSeq(slices.Collect(maps.Keys(was.entries)), maps.Keys(now.entries))
+	slices.Sort(paths)
+	comparison, hasher := new(report.Comparison), new(pin.Hasher)
+	for _, fixture := range slices.Compact(paths) {
+		change := changeOf(was.entries[fixture], now.entries[fixture])
+		if err := now.inspect(ctx, hasher, was, fixture, &change); err != nil {
+			return nil, err
+		}
+		if change.Path = fixture; change.Status != "" {
+			comparison.Changes = append(comparison.Changes, change)
+		} else if change.Entry.Retired == "" {
+			comparison.Unchanged++
+		}
+	}
+	return comparison, nil
+}
+
+// state is a corpus and its entries, by the paths of their fixtures.
+type state struct {
+	*Corpus
+	entries map[string]*manifest.Entry
+}
+
+func stateOf(ctx context.Context, c *Corpus) (state, error) {
+	s := state{c, map[string]*manifest.Entry{}}
+	if c == nil {
+		return s, nil
+	}
+	items, err := c.Entries(ctx)
+	for _, item := range items {
+		s.entries[item.Path] = item.Entry
+	}
+	return s, err
+}
+
+// changeOf returns what two entries of one fixture say, of which one may be nil.
+// The status is empty if they agree.
+func changeOf(was, now *manifest.Entry) report.Change {
+	if now == nil {
+		return report.Change{Status: report.Removed, Was: &was.Verdict, Entry: was}
+	}
+	c, since := report.Change{Now: &now.Verdict, Entry: now}, now.Changes
+	if was != nil {
+		c.Was, since = &was.Verdict, since[min(len(was.Changes), len(since)):]
+	} else if at := slices.IndexFunc(since, func(c manifest.Change) bool { return c.Was.Outcome == decoder.Readable }); at >= 0 && now.Outcome == decoder.Refused {
+		// It was frozen and broken between the states. Its release's users have such files.
+		c.Was, since = &since[at].Was, since[at:]
+	}
+	switch {
+	case was != nil && was.Retired != "" && now.Retired == "":
+		c.Status, c.Detail = report.Rewritten, "it was retired, and is back"
+	case was != nil && was.Retired != "":
+	case now.Retired != "":
+		c.Status, c.Now, c.Reasons = report.Retired, nil, []string{now.Retired}
+	case c.Was == nil:
+		c.Status = report.Added
+	case was != nil && (was.SHA256 != now.SHA256 || was.Folder != now.Folder || !slices.Equal(was.EmptyFolders, now.EmptyFolders)):
+		c.Status, c.Detail = report.Rewritten, fmt.Sprintf("its pin was %.12s, and is now %.12s", was.SHA256, now.SHA256)
+	case was != nil && !reflect.DeepEqual(was.Provenance, now.Provenance):
+		c.Status, c.Detail = report.Rewritten, "the same bytes claim another provenance"
+	case !c.Was.Equal(*c.Now):
+		if c.Status = classOf(*c.Was, *c.Now); c.Status == report.Broke {
+			c.Hint = now.Hint
+		}
+		for _, change := range since {
+			c.Reasons = append(c.Reasons, change.Reason)
+		}
+	}
+	return c
+}
+
+func classOf(was, now manifest.Verdict) report.Status {
+	switch {
+	case was.Outcome == decoder.Readable && now.Outcome == decoder.Readable:
+		return report.ValueChanged
+	case was.Outcome == decoder.Readable:
+		return report.Broke
+	case now.Outcome == decoder.Readable:
+		return report.Loosened
+	}
+	return report.RefusalChanged
+}
+
+// inspect adds what only the files show: bytes that are not those of their entry,
+// and the fields in which two snapshots differ.
+func (s state) inspect(ctx context.Context, hasher *pin.Hasher, older state, fixture string, c *report.Change) error {
+	was, now := older.entries[fixture], s.entries[fixture]
+	if now == nil || now.Retired != "" || c.Status == report.Rewritten {
+		return nil
+	}
+	at, err := s.locate(fixture)
+	if err != nil {
+		return err
+	}
+	if _, failure, err := s.checkPin(ctx, hasher, at, now); err != nil {
+		return err
+	} else if failure != nil {
+		if c.Status, c.Reasons, c.Detail = report.Rewritten, nil, failure.Cause; failure.Status == report.Missing {
+			c.Status = report.Removed
+		}
+		return nil
+	}
+	if c.Status != report.ValueChanged {
+		return nil
+	}
+	before, _, err := older.snapshot(fixture, was)
+	if err != nil {
+		return err
+	}
+	after, _, err := s.snapshot(fixture, now)
+	if before != nil && after != nil {
+		c.Diff = value.Compare(*before, *after).Shown
+	}
+	if len(c.Diff) > 0 || was.ValueSHA256 == now.ValueSHA256 {
+		c.Diff = append(c.Diff, judge.DiffFacts(was.Facts, now.Facts)...)
+	}
+	return err
+}
