@@ -143,7 +143,7 @@ func (c *Comparison) writeJSON(w io.Writer) error {
 func (c *Comparison) sheet() *sheet {
 	s := &sheet{
 		Command: "compare", Subject: strings.TrimSpace(subject(c.Corpus) + " " + c.Old + " → " + c.New),
-		Headline: c.headline(), Summary: c.Summary(), Warnings: c.Warnings,
+		Headline: c.headline(), Summary: c.Summary(), Warnings: c.Warnings, Unchanged: c.Unchanged,
 	}
 	if s.Badge, s.Tone = badge(c.Code()); s.Tone == good {
 		s.Badge = done
@@ -255,8 +255,8 @@ func (m markdownWriter) note(lead string, changes []Change) {
 			fmt.Fprintf(m, ": %s", prose(c.Detail))
 		case len(c.Diff) > 0:
 			fmt.Fprintf(m, ": %s", markdownDiff(c.Diff[0]))
-		case c.Status == Added && !wasReadable(c.Entry):
-			fmt.Fprint(m, ": refused")
+		case c.Status == RefusalChanged || c.Status == Added && !wasReadable(c.Entry):
+			fmt.Fprintf(m, ": %s", prose(c.Now.String()))
 		}
 		if len(c.Diff) > 1 {
 			fmt.Fprint(m, ", and more")

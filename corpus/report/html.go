@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -37,7 +38,7 @@ const (
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Funcs(template.FuncMap{
-		"text": plain.Text, "line": plain.Line, "notice": Notice.text, "sides": sides, "record": record, "history": history,
+		"text": plain.Text, "line": plain.Line, "base": path.Base, "notice": Notice.text, "sides": sides, "record": record, "history": history,
 	}).Parse(pageHTML))
 })
 
@@ -78,7 +79,7 @@ type band struct {
 // Bands gives each section some width, so that one failure among thousands shows.
 func (p page) Bands() (bands []band) {
 	const least = 0.8
-	total := 0
+	total := p.Unchanged
 	for _, s := range p.Sections {
 		total += len(s.Items)
 	}

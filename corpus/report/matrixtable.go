@@ -58,7 +58,7 @@ func (g *grid) tables() []table {
 		row := textCells(cells[0].Writer)
 		for _, d := range cells {
 			cell := tableCell{d.Word(), d.Tone()}
-			if d.Way == "rollback" {
+			if d.Way == "rollback" && !d.Unavailable {
 				cell.text = "← " + cell.text
 			}
 			if cell.stressed() {

@@ -24,6 +24,8 @@ type sheet struct {
 	Tone                     tone
 	Sections                 []section
 	Warnings, Errors         []Notice
+	// Unchanged counts the fixtures that a comparison does not list.
+	Unchanged int
 	// Grid is the heat map of a matrix.
 	Grid *grid
 }
@@ -113,7 +115,7 @@ func (s *sheet) write(w io.Writer, format Format, style Style) error {
 
 func (s Status) tone() tone {
 	switch {
-	case s == Retired || s == Cited || s == Waived:
+	case s == Retired || s == Cited || s == Waived || s == Skipped:
 		return neutral
 	case s.Passes():
 		return good
@@ -190,7 +192,9 @@ func (r *Result) item() item {
 	if r.Status.Passes() {
 		it.Facts, it.Advice = present(part{"detail", r.Got}), nil
 	}
-	if it.Gist == "" && r.Entry != nil {
+	if r.Status == Loosened { // Got is the same for all.
+		it.Gist = gist("was "+r.Owed, nil)
+	} else if it.Gist == "" && r.Entry != nil {
 		it.Gist = gist(r.Entry.String(), nil)
 	}
 	return it
