@@ -1,0 +1,166 @@
+// Package buildcache keeps folders that are costly to make, by a key.
+//
+// It knows nothing of what they hold. Each key has a lock file and a folder:
+//
+//	KEY.lock       shared while the build is in use, exclusive while it is made
+//	KEY/ATTEMPT/   one try at making it
+//	KEY/done       the name of the attempt that succeeded, written last
+//
+// A build is made where it stays, since many cannot be moved. Each attempt has a
+// new folder, so a program that outlives a killed one cannot spoil the next.
+package buildcache
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+const (
+	// maxIdle is how long a build that nobody uses is kept.
+	maxIdle = 30 * 24 * time.Hour
+	poll    = 100 * time.Millisecond
+)
+
+// Cache is a folder of builds. Any number of processes may share it.
+type Cache struct {
+	// Dir is an absolute path.
+	Dir string
+	// Waiting, if set, is called when another process holds a build that is needed.
+	Waiting func()
+}
+
+// Build is a finished folder. Nothing removes it until it is closed.
+type Build struct {
+	Dir  string
+	lock *flock.Flock
+}
+
+// Close lets go of the build.
+func (b *Build) Close() { _ = b.lock.Close() }
+
+// Get returns the build for a key. If there is none, or afresh is set, it has fill
+// make one in an empty folder. A failure is not kept, since its cause may pass.
+func (c Cache) Get(ctx context.Context, key string, afresh bool, fill func(dir string) error) (*Build, error) {
+	if err := os.MkdirAll(c.Dir, 0o700); err != nil {
+		return nil, err
+	}
+	root, err := filepath.EvalSymlinks(c.Dir)
+	if err != nil {
+		return nil, err
+	}
+	s := slot{filepath.Join(root, key)}
+	for lock, told := s.lock(), false; ; {
+		if !afresh {
+			if held, err := lock.TryRLock(); err != nil {
+				return nil, err
+			} else if held {
+				if dir, ok := s.finished(); ok {
+					return &Build{dir, lock}, nil
+				}
+				_ = lock.Unlock()
+			}
+		}
+		if held, err := lock.TryLock(); err != nil {
+			return nil, err
+		} else if held {
+			if _, ok := s.finished(); afresh || !ok {
+				err = s.make(fill)
+			}
+			if err := errors.Join(err, lock.Unlock()); err != nil {
+				return nil, err
+			}
+			afresh = false
+			continue
+		}
+		if !told && c.Waiting != nil {
+			c.Waiting()
+		}
+		select {
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case <-time.After(poll):
+			told = true
+		}
+	}
+}
+
+// Prune removes the builds that were not used for a month. It skips what it cannot
+// lock or remove.
+func (c Cache) Prune() {
+	items, _ := os.ReadDir(c.Dir)
+	for _, item := range items {
+		s := slot{filepath.Join(c.Dir, item.Name())}
+		// Only a folder with a lock file is the cache's own.
+		if _, err := os.Stat(s.dir + ".lock"); err != nil || !item.IsDir() || !s.idle() {
+			continue
+		}
+		lock := s.lock()
+		if held, _ := lock.TryLock(); held && s.idle() {
+			_ = s.clear()
+		}
+		_ = lock.Close()
+	}
+}
+
+// slot is the folder of one key. Its methods need its lock.
+type slot struct{ dir string }
+
+func (s slot) lock() *flock.Flock { return flock.New(s.dir + ".lock") }
+
+func (s slot) marker() string { return filepath.Join(s.dir, "done") }
+
+func (s slot) idle() bool {
+	info, err := os.Stat(s.dir)
+	return err == nil && time.Since(info.ModTime()) > maxIdle
+}
+
+// finished returns the attempt that succeeded, and counts that as a use.
+func (s slot) finished() (dir string, ok bool) {
+	text, _ := os.ReadFile(s.marker())
+	name, whole := strings.CutSuffix(string(text), "\n")
+	dir = filepath.Join(s.dir, name)
+	if _, err := os.Stat(dir); err != nil || !whole {
+		return "", false
+	}
+	_ = os.Chtimes(s.dir, time.Time{}, time.Now()) // At worst it is pruned, and made again.
+	return dir, true
+}
+
+func (s slot) make(fill func(dir string) error) error {
+	if err := errors.Join(s.clear(), os.MkdirAll(s.dir, 0o777)); err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp(s.dir, "")
+	if err != nil {
+		return err
+	}
+	if err := fill(dir); err != nil {
+		return errors.Join(err, s.clear())
+	}
+	return os.WriteFile(s.marker(), []byte(filepath.Base(dir)+"\n"), 0o666)
+}
+
+// clear removes the marker first. Files that then stay, because a stray program
+// still writes them, belong to no build.
+func (s slot) clear() error {
+	if err := os.Remove(s.marker()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if os.RemoveAll(s.dir) != nil { // Some build tools leave read-only folders.
+		_ = filepath.WalkDir(s.dir, func(name string, item fs.DirEntry, err error) error {
+			if err == nil && item.IsDir() {
+				_ = os.Chmod(name, 0o700)
+			}
+			return nil
+		})
+		_ = os.RemoveAll(s.dir)
+	}
+	return nil
+}
