@@ -24,7 +24,7 @@ scenarios' expectations, hygiene and performance. The last one only warns.`,
   icecore audit fixtures --full --format json --out audit.json`,
 		ValidArgsFunction: completeFolders,
 		RunE: func(cmd *cobra.Command, folders []string) error {
-			audit, err := auditAll(cmd, folders, options)
+			audit, err := auditAll(cmd, folders, options, &checkFlags{output: output})
 			if err != nil {
 				return output.finish(cmd, nil, err)
 			}
@@ -39,7 +39,7 @@ scenarios' expectations, hygiene and performance. The last one only warns.`,
 	return cmd
 }
 
-func auditAll(cmd *cobra.Command, folders []string, options baseline.AuditOptions) (*baseline.Audit, error) {
+func auditAll(cmd *cobra.Command, folders []string, options baseline.AuditOptions, checks *checkFlags) (*baseline.Audit, error) {
 	baselines, corpora, err := findAudited(folders)
 	if err != nil {
 		return nil, err
@@ -53,7 +53,7 @@ func auditAll(cmd *cobra.Command, folders []string, options baseline.AuditOption
 		}
 	}
 	for _, dir := range corpora {
-		if rep, err := new(checkFlags).check(cmd, dir); err != nil {
+		if rep, err := checks.check(cmd, dir); err != nil {
 			all.Rest.Fail(dir, inCorpus(dir, err, several))
 		} else {
 			all.Rest.Merge(rep)

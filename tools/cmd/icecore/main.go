@@ -88,6 +88,7 @@ Exit codes: 0 all holds; 1 something does not, or the command refused;
 		addCommand(),
 		deriveCommand(),
 		acceptCommand(),
+		reviewCommand(),
 		retireCommand(),
 
 		initCommand(),
@@ -95,6 +96,9 @@ Exit codes: 0 all holds; 1 something does not, or the command refused;
 
 		listCommand(),
 		showCommand(),
+		compareCommand(),
+		matrixCommand(),
+		bisectCommand(),
 		affectedCommand(),
 	)
 	markRunErrors(root)

@@ -169,6 +169,24 @@ func (o *outputFlags) signOff(rep *report.Report) error {
 	return exit(rep.Code())
 }
 
+// conclusion is a document that is no list of results, and has an exit code.
+type conclusion interface {
+	document
+	Summary() string
+	Code() fault.Code
+}
+
+// deliver is finish for a conclusion.
+func (o *outputFlags) deliver(doc conclusion) error {
+	if err := o.write(doc); err != nil {
+		return err
+	}
+	if o.file != "" {
+		complain(fmt.Sprintf("%s; the report is in %s", doc.Summary(), o.file))
+	}
+	return exit(doc.Code())
+}
+
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" }
 
 // progress returns a bar on standard error, if that is a terminal, and what removes it.

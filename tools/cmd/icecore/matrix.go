@@ -1,0 +1,103 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/icecore-dev/icecore/corpus"
+	"github.com/icecore-dev/icecore/corpus/fault"
+	"github.com/icecore-dev/icecore/corpus/manifest"
+	"github.com/icecore-dev/icecore/corpus/report"
+	"github.com/icecore-dev/icecore/verifier/timeline"
+)
+
+func matrixCommand() *cobra.Command {
+	var where corpusFlag
+	var output outputFlags
+	var with []string
+	var protocol manifest.Protocol
+	var jobs uint8
+	opts := timeline.MatrixOptions{Progress: progress}
+	cmd := &cobra.Command{
+		Use:     "matrix [--releases GLOB] [--with NAME='CMD']...",
+		GroupID: groupLook,
+		Short:   "Show what every release's decoder does with every fixture",
+		Long: `Show what every release's decoder does with every fixture: whether new releases read
+old files, and whether old ones read new files, which makes a rollback safe.
+
+Each release is checked out and built once, in a cache. Without --releases or --with,
+the columns are the releases that the corpus declares.`,
+		Example: `  icecore matrix --releases 'v1.*' --format html --out matrix.html
+  icecore matrix --releases 'v*' --with today='{bin} serve'
+  icecore matrix --with go='mytool dump {}' --with rust='mytool-rs dump {}'`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if protocol != "" && len(with) == 0 {
+				return fault.Invalid.Errorf("--decoder-protocol goes with --with")
+			}
+			c, err := where.open()
+			if err != nil {
+				return err
+			}
+			if jobs > 0 {
+				c.Settings.Decoder.Jobs = int(jobs)
+			}
+			if opts.With, err = namedDecoders(c, with, protocol); err != nil {
+				return err
+			}
+			m, err := timeline.Matrix(cmd.Context(), c, opts)
+			if err != nil {
+				return output.finish(cmd, nil, err)
+			}
+			for _, e := range m.Errors {
+				complain(e.Message)
+			}
+			return output.deliver(m)
+		},
+	}
+	cmd.Flags().StringVar(&opts.Releases, "releases", "", "build the tags and declared releases that match `GLOB`")
+	cmd.Flags().StringArrayVar(&with, "with", nil, "add a column `NAME='CMD'` for another decoder; may be repeated")
+	choiceFlag(cmd, &protocol, "decoder-protocol", "the protocol of every --with, if not the corpus's", manifest.Exec, manifest.Worker)
+	cmd.Flags().Uint8VarP(&jobs, "jobs", "j", 0, "run `N` decoders at a time (default: the corpus's jobs, or one for each core)")
+	declareBuilds(cmd, &opts.Builds)
+	where.declare(cmd)
+	output.declare(cmd, report.Formats())
+	return cmd
+}
+
+// declareBuilds declares the flags of a command that builds other revisions.
+func declareBuilds(cmd *cobra.Command, builds *timeline.Builds) {
+	builds.Log = complain
+	cmd.Flags().StringVar(&builds.Repo, "repo", "", "read history from the repository in `DIR` (default: the corpus's)")
+	cmd.Flags().BoolVar(&builds.Rebuild, "rebuild", false, "build again what the cache has")
+	must(cmd.MarkFlagDirname("repo"))
+}
+
+func namedDecoders(c *corpus.Corpus, flags []string, protocol manifest.Protocol) (all []timeline.Named, err error) {
+	for _, flag := range flags {
+		name, command, ok := strings.Cut(flag, "=")
+		if !ok || strings.TrimSpace(name) == "" {
+			return nil, fault.Invalid.Errorf("--with %q needs a name for its column; write --with NAME='CMD'", flag)
+		} else if slices.ContainsFunc(all, func(n timeline.Named) bool { return n.Name == name }) {
+			return nil, fault.Invalid.Errorf("--with names %q twice", name)
+		}
+		config := c.RunnerConfig()
+		d := &config.Decoder
+		if d.Run, err = splitProgram("--with "+name, command, c); err != nil {
+			return nil, err
+		}
+		if config.Release = name; !strings.Contains(command, "{bin}") && !strings.Contains(command, "{dir}") {
+			d.Build = nil
+		}
+		if protocol != "" {
+			d.Protocol = protocol
+		}
+		if strings.Contains(command, "{}") { // No worker takes a file that way.
+			d.Protocol = manifest.Exec
+		}
+		all = append(all, timeline.Named{Name: name, Config: config})
+	}
+	return all, nil
+}
