@@ -120,7 +120,7 @@ func TestReview(t *testing.T) {
 	// and Ctrl-C takes back a choice.
 	s.on("\x1b[31m- 120", "")
 	s.on("\x1b[32m+ 121", "")
-	s.on("accept all 2 like it", "\x1b[A")
+	s.on("accept 2 alike", "\x1b[A")
 	s.icecore("area", "free", "--kind", "derived") // It would hang if the review held the lock.
 	s.on("quit", "l")
 	s.on("derived/b", "")
@@ -132,11 +132,12 @@ func TestReview(t *testing.T) {
 	s.on("/gain", "")
 	s.on("quit", "s")
 	s.on("cannot be accepted", "")
-	s.on("quit", "as")
+	s.on("quit", "s")
 	s.on("review: 3 accepted, 1 skipped, 1 cannot be accepted\r\n", "")
 	s.ends(1)
 
 	assert.NotContains(t, s.seen, "\x1b[2J", "a message is text")
+	assert.NotContains(t, s.seen[strings.Index(s.seen, "[5/5]"):], "[a]", "a crash is not offered")
 	assert.Equal(t, "use pan", s.entry("z").Hint)
 	for name, reason := range map[string]string{"z": "swipes were dropped", "a": "größeres Tempo", "b": "größeres Tempo"} {
 		require.Len(t, s.entry(name).Changes, 1, name)
@@ -158,6 +159,14 @@ func TestReviewRepeatsAReason(t *testing.T) {
 	s.on("reason: ", "\r")
 	s.ends(0)
 	assert.Equal(t, "rounded up", s.entry("b").Changes[0].Reason)
+}
+
+func TestReviewTakesAllOfAStatus(t *testing.T) {
+	s := twoChanges(t)
+	s.on("accept all 2 value-changed", "E")
+	s.on("reason: ", "rounded up\r")
+	s.on("review: 2 accepted", "")
+	s.ends(0)
 }
 
 func TestReviewKeepsWhatWasAccepted(t *testing.T) {

@@ -68,28 +68,26 @@ func (s *session) tally() string {
 
 // decide takes at least the first proposal off the queue, or returns io.EOF to quit.
 func (s *session) decide() error {
-	for one := s.queue[:1]; ; {
-		alike := slices.DeleteFunc(slices.Clone(s.queue), func(p *corpus.Proposal) bool { return sortOf(p) != sortOf(one[0]) })
-		key, err := s.choose(menu(one[0], len(alike)))
+	one, alike, kin := s.queue[:1], s.sharing(sortOf), s.sharing(kindOf)
+	for {
+		key, err := s.choose(menu(one[0], len(alike), len(kin)))
 		if err != nil {
 			return err
 		}
-		chosen := one
-		if key == 'A' || key == 'S' {
-			chosen = alike
-		}
+		chosen := map[byte][]*corpus.Proposal{'a': one, 's': one, 'A': alike, 'S': alike, 'E': kin}[key]
 		switch key {
 		case 'q':
 			return io.EOF
 		case 'l':
-			s.list(alike)
+			s.list("like this one", alike)
+			s.list("other "+string(one[0].Result.Status), without(kin, alike))
 		case 's', 'S':
 			if one[0].Blocked != "" {
 				s.stuck += len(chosen)
 			} else {
 				s.skipped += len(chosen)
 			}
-			s.drop(chosen)
+			s.queue = without(s.queue, chosen)
 			return nil
 		default:
 			before := len(s.queue)
@@ -100,51 +98,63 @@ func (s *session) decide() error {
 	}
 }
 
-func menu(p *corpus.Proposal, alike int) []option {
-	options := []option{{'a', "accept"}, {'s', "skip"}}
-	if alike > 1 {
-		options = append(options, option{'A', fmt.Sprintf("accept all %d like it", alike)}, option{'S', "skip them"}, option{'l', "list them"})
-	}
-	if p.Blocked != "" {
-		options = slices.DeleteFunc(options, func(o option) bool { return o.key == 'a' || o.key == 'A' })
-		if alike > 1 {
-			options[1].text = fmt.Sprintf("skip all %d like it", alike)
+// sharing returns the undecided proposals that agree with the first in a trait.
+func (s *session) sharing(trait func(*corpus.Proposal) string) []*corpus.Proposal {
+	first := trait(s.queue[0])
+	return slices.DeleteFunc(slices.Clone(s.queue), func(p *corpus.Proposal) bool { return trait(p) != first })
+}
+
+func menu(p *corpus.Proposal, alike, kin int) (options []option) {
+	offer := func(sensible bool, key byte, format string, args ...any) {
+		if sensible {
+			options = append(options, option{key, fmt.Sprintf(format, args...)})
 		}
 	}
-	return append(options, option{'q', "quit"})
+	open := p.Blocked == ""
+	offer(open, 'a', "accept")
+	offer(true, 's', "skip")
+	offer(open && alike > 1, 'A', "accept %d alike", alike)
+	offer(alike > 1, 'S', "skip %d alike", alike)
+	offer(open && kin > alike, 'E', "accept all %d %s", kin, p.Result.Status)
+	offer(kin > 1, 'l', "list")
+	offer(true, 'q', "quit")
+	return options
 }
 
 var numbers = regexp.MustCompile(`\d+`)
 
-// sortOf is the same for changes that one reason is likely to explain: values that
-// differ in the same fields, or refusals that moved between the same codes. Those
-// that need a hint must have the same message too, but for its numbers.
-func sortOf(p *corpus.Proposal) string {
+// kindOf is the same for changes that one decision may cover: those of one status
+// and, for a break or where a hint is needed, of one message but for its numbers.
+func kindOf(p *corpus.Proposal) string {
 	r := &p.Result
-	parts := []string{string(r.Status), fmt.Sprint(p.Blocked != "", p.NeedsHint)}
-	switch {
-	case p.Blocked != "":
-	case p.NeedsHint || r.Status == report.Broke:
-		parts = append(parts, numbers.ReplaceAllString(strings.ReplaceAll(r.Got, r.Path, ""), "N"))
-	case r.Status == report.Loosened:
-		parts = append(parts, r.Entry.Code, r.Entry.Site)
-	default:
-		for _, d := range r.Diff {
-			if parts = append(parts, numbers.ReplaceAllString(d.Field, "N")); r.Status == report.RefusalChanged {
-				parts = append(parts, d.String())
-			}
-		}
-		slices.Sort(parts[2:])
+	kind := fmt.Sprintln(r.Status, p.Blocked != "", p.NeedsHint)
+	if p.Blocked == "" && (p.NeedsHint || r.Status == report.Broke) {
+		kind += numbers.ReplaceAllString(strings.ReplaceAll(r.Got, r.Path, ""), "N")
 	}
-	return strings.Join(slices.Compact(parts), "\n")
+	return kind
 }
 
-func (s *session) drop(decided []*corpus.Proposal) {
+// sortOf is the same for changes of one kind that are likely to have one cause: values
+// that differ in the same fields, or refusals that left or moved between the same codes.
+func sortOf(p *corpus.Proposal) string {
+	r, traits := &p.Result, []string{kindOf(p), p.Result.Entry.Code, p.Result.Entry.Site}
+	for _, d := range r.Diff {
+		if r.Status == report.RefusalChanged {
+			traits = append(traits, d.String())
+		} else {
+			traits = append(traits, numbers.ReplaceAllString(d.Field, "N"))
+		}
+	}
+	slices.Sort(traits)
+	return strings.Join(slices.Compact(traits), "\n")
+}
+
+func without(all, some []*corpus.Proposal) []*corpus.Proposal {
 	gone := map[*corpus.Proposal]bool{}
-	for _, p := range decided {
+	for _, p := range some {
 		gone[p] = true
 	}
-	s.queue = slices.DeleteFunc(s.queue, func(p *corpus.Proposal) bool { return gone[p] })
+	return slices.DeleteFunc(slices.Clone(all), func(p *corpus.Proposal) bool { return gone[p] })
 }
 
 // take asks for a decision and records it. What is left out stays in the queue.
@@ -168,7 +178,7 @@ func (s *session) take(chosen []*corpus.Proposal) error {
 		s.printf("  %s\n", s.paint(green, fmt.Sprintf("accepted %d", len(taken))))
 	}
 	s.reason, s.accepted = d.Reason, s.accepted+len(taken)
-	s.drop(taken)
+	s.queue = without(s.queue, taken)
 	return err
 }
 

@@ -33,7 +33,6 @@ const (
 const (
 	ctrlC = 3
 	ctrlD = 4
-	esc   = 27
 	// listed is how many changes of one sort are named.
 	listed = 40
 )
@@ -104,7 +103,10 @@ func (s *screen) show(p *corpus.Proposal, number, total int) {
 	}
 }
 
-func (s *screen) list(alike []*corpus.Proposal) {
+func (s *screen) list(title string, alike []*corpus.Proposal) {
+	if len(alike) > 0 {
+		s.note(title + ":")
+	}
 	for _, p := range alike[:min(len(alike), listed)] {
 		r := &p.Result
 		gist, _, _ := strings.Cut(r.Got, "\n")
@@ -173,13 +175,18 @@ type option struct {
 
 // choose waits for one of the keys. Ctrl-C and Ctrl-D are the last option.
 func (s *screen) choose(options []option) (key byte, err error) {
-	var texts []string
+	width, _, _ := term.GetSize(int(s.Out.Fd()))
+	menu, column := "", 0
 	known := map[byte]option{ctrlC: options[len(options)-1], ctrlD: options[len(options)-1]}
 	for _, o := range options {
-		texts, known[o.key] = append(texts, s.paint(bold, "["+string(o.key)+"]")+" "+o.text), o
+		size := len("  [k] ") + len(o.text)
+		if column += size; width > 0 && column > width-len(" > k") {
+			menu, column = menu+"\r\n", size
+		}
+		menu, known[o.key] = menu+"  "+s.paint(bold, "["+string(o.key)+"]")+" "+o.text, o
 	}
 	err = s.raw(func() error {
-		s.printf("  %s ", strings.Join(texts, "  "))
+		s.printf("%s ", menu)
 		for pressed := []byte{0}; ; {
 			if _, err := s.Read(pressed); err != nil {
 				return err
@@ -188,9 +195,10 @@ func (s *screen) choose(options []option) (key byte, err error) {
 				key = o.key
 				s.printf("%s", s.paint(dim, "› "+string(key)))
 				return nil
-			} else if pressed[0] == esc { // The arrow up is ESC [ A, and must not accept all.
-				s.typed = nil
 			}
+			// What came with another key is no choice: the arrow up is ESC [ A, and
+			// pasted text has an "a" somewhere.
+			s.typed = nil
 		}
 	})
 	s.printf("\n")
