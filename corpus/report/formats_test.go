@@ -172,12 +172,23 @@ func TestMarkdownAbridges(t *testing.T) {
 	assert.Equal(t, len(r.Results), strings.Count(written(t, r, Markdown, Style{Verbose: true}), "`a/x`"))
 }
 
+func TestMarkdownOfAPassingAudit(t *testing.T) {
+	out := written(t, &Report{Command: "audit", Results: []Result{
+		{Path: "drift", Status: OK, Got: "4 runs agree"}, {Path: "parity", Status: Skipped, Got: "one backend"}, {Path: "mined/a", Status: OK},
+	}}, Markdown, Style{})
+	assert.Contains(t, out, "No failure in 3 checks.", "a skipped gate did not pass")
+	assert.Contains(t, out, "| `drift` | 4 runs agree |")
+	assert.Contains(t, out, "| `parity` | one backend |")
+	assert.NotContains(t, out, "mined/a")
+}
+
 func TestMarkdownSpelling(t *testing.T) {
 	for _, c := range []struct{ reason, got, want string }{
 		{"plain words stay readable", prose("tempo is 1.5 (a fraction)"), "tempo is 1.5 (a fraction)"},
 		{"emphasis and links are text", prose("*a* [b](c)"), `\*a\* \[b\](c)`},
 		{"nobody is mentioned", prose("ask @all"), "ask `@all`"},
 		{"no address becomes a link", prose("see http://x.example"), "see `http://x.example`"},
+		{"nor does one beside markup", code("<http://x.example>"), `<code>&lt;http\://x.example&gt;</code>`},
 		{"a backslash cannot free a bar", prose(`\|`), `\\&#124;`},
 		{"a backtick cannot end the code", code("a`*b*"), "<code>a\\`\\*b\\*</code>"},
 	} {

@@ -25,6 +25,9 @@ var escapeMarkdown = strings.NewReplacer(
 // whatever its escapes, unless it is code.
 var linkable = regexp.MustCompile(`(?i)://|www\.|@|:[a-z0-9_+-]+:`)
 
+// unlink breaks up addresses, which GitHub links even between <code> tags.
+var unlink = strings.NewReplacer("://", `\://`, "www.", `www\.`, "@", "</code><code>@")
+
 // prose spells text for a place within a line of Markdown, never its start.
 func prose(text string) string {
 	lines := strings.Split(text, "\n")
@@ -47,7 +50,7 @@ func code(text string) string {
 		switch text = plain.Line(text); {
 		case text == "":
 		case strings.ContainsAny(text, "`<>|") || strings.Contains(text, "##[") || strings.TrimSpace(text) != text:
-			lines[i] = "<code>" + escapeMarkdown.Replace(text) + "</code>"
+			lines[i] = "<code>" + unlink.Replace(escapeMarkdown.Replace(text)) + "</code>"
 		default:
 			lines[i] = "`" + text + "`"
 		}
@@ -98,7 +101,12 @@ func (s *sheet) writeMarkdown(w io.Writer, style Style) error {
 		m.row(code(sec.Name), fmt.Sprint(len(sec.Items)), prose(sec.Meaning))
 	}
 	for _, sec := range s.Sections {
-		if sec.Fails || style.Verbose || sec.Name == string(Waived) {
+		// Of what passes, only what was excused and an audit's gates are worth a row.
+		if !sec.Fails && !style.Verbose {
+			told := sec.Name == string(Waived) || s.Command == "audit"
+			sec.Items = slices.DeleteFunc(slices.Clone(sec.Items), func(it item) bool { return !told || len(it.Facts) == 0 })
+		}
+		if len(sec.Items) > 0 {
 			m.section(sec)
 		}
 	}
@@ -106,7 +114,7 @@ func (s *sheet) writeMarkdown(w io.Writer, style Style) error {
 }
 
 func (m markdownWriter) section(s section) {
-	fmt.Fprintf(m, "\n### %s (%d)\n", prose(s.Name), len(s.Items))
+	fmt.Fprintf(m, "\n### %s\n", prose(s.Name))
 	shared, shown := s.sharedAdvice(), m.shown(len(s.Items))
 	m.table("Subject", "Finding")
 	for _, it := range s.Items[:shown] {
@@ -133,6 +141,9 @@ func (m markdownWriter) section(s section) {
 }
 
 func markdownPart(p part) string {
+	if p.label == "detail" {
+		return prose(p.text)
+	}
 	text := "**" + prose(p.label) + ":** "
 	for _, piece := range p.Pieces() {
 		if piece.Command {

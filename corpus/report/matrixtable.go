@@ -180,6 +180,7 @@ func (m *Matrix) writeMarkdown(w io.Writer, style Style) error {
 	}
 	for _, sec := range s.Sections {
 		if style.Verbose && sec.Notable() {
+			sec.Name += ": " + sec.Meaning
 			out.section(sec)
 		}
 	}

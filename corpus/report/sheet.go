@@ -127,7 +127,7 @@ func (s Status) tone() tone {
 
 func (r *Report) sheet() *sheet {
 	s := &sheet{Command: r.Command, Summary: r.Summary(), Warnings: r.Warnings, Errors: r.Errors}
-	failed := 0
+	failed, unproved := 0, false
 	for _, g := range r.groups() {
 		sec := section{
 			Name: string(g.status), Meaning: g.status.meaning(), Tone: g.status.tone(),
@@ -139,6 +139,7 @@ func (r *Report) sheet() *sheet {
 		if s.Sections = append(s.Sections, sec); sec.Fails {
 			failed += len(sec.Items)
 		}
+		unproved = unproved || sec.Tone == neutral
 	}
 	var corpora []string
 	for i := range r.Results {
@@ -151,7 +152,7 @@ func (r *Report) sheet() *sheet {
 	}
 	s.Subject = subject(s.Subject)
 	s.Badge, s.Tone = badge(r.Code())
-	s.Headline = headline(failed, len(r.Results), len(r.Errors))
+	s.Headline = headline(failed, len(r.Results), len(r.Errors), unproved)
 	return s
 }
 
@@ -168,7 +169,8 @@ func badge(code fault.Code) (string, tone) {
 	return "FAIL", grave
 }
 
-func headline(failed, total, errors int) string {
+// headline does not say that all pass where some were skipped, waived or only cited.
+func headline(failed, total, errors int, unproved bool) string {
 	switch {
 	case failed == 1:
 		return fmt.Sprintf("1 of %s does not pass", plain.Count(total, "check"))
@@ -178,6 +180,8 @@ func headline(failed, total, errors int) string {
 		return "Nothing was checked"
 	case errors > 0:
 		return "Not everything could be checked"
+	case unproved:
+		return "No failure in " + plain.Count(total, "check")
 	case total == 1:
 		return "The one check passes"
 	}
