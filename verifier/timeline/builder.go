@@ -205,7 +205,12 @@ func (b *builder) build(ctx context.Context, r revision, config runner.Config) e
 	run := runner.New(config)
 	defer run.Close()
 	if err := run.Build(ctx); err != nil {
-		return &unusable{err}
+		// The folders are about to be removed, so their paths would only mislead.
+		text := strings.ReplaceAll(err.Error(), config.BuildDir, "{dir}")
+		if config.Src != "" {
+			text = strings.ReplaceAll(text, config.Src, "{src}")
+		}
+		return &unusable{errors.New(text)}
 	}
 	return nil
 }

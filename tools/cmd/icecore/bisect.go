@@ -9,6 +9,7 @@ import (
 func bisectCommand() *cobra.Command {
 	var where corpusFlag
 	var output outputFlags
+	var decoder decoderFlags
 	var opts timeline.BisectOptions
 	cmd := &cobra.Command{
 		Use:     "bisect FIXTURE [--good REV]",
@@ -31,6 +32,9 @@ Those that do not build are skipped.`,
 			if err != nil {
 				return err
 			}
+			if err := decoder.replace(cmd, c); err != nil {
+				return err
+			}
 			found, err := timeline.Bisect(cmd.Context(), c, fixture, opts)
 			if err != nil {
 				return output.finish(cmd, nil, err)
@@ -40,6 +44,7 @@ Those that do not build are skipped.`,
 	}
 	cmd.Flags().StringVar(&opts.Good, "good", "", "a revision `REV` at which the verdict holds (default: search for one)")
 	cmd.Flags().StringVar(&opts.Bad, "bad", "HEAD", "a revision `REV` at which it does not")
+	decoder.declareCommand(cmd)
 	declareBuilds(cmd, &opts.Builds)
 	where.declare(cmd)
 	output.declare(cmd, plainFormats)

@@ -25,11 +25,16 @@ type decoderFlags struct {
 }
 
 func (d *decoderFlags) declare(cmd *cobra.Command) {
+	d.declareCommand(cmd)
+	cmd.Flags().StringVar(&d.bin, "bin", "", "take `FILE` for {bin}, and skip the build")
+	cmd.MarkFlagsMutuallyExclusive("decoder", "bin")
+}
+
+// declareCommand leaves out --bin, for a command that builds many revisions.
+func (d *decoderFlags) declareCommand(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&d.command, "decoder", "", "run `'CMD'` in place of the corpus's build and run")
 	choiceFlag(cmd, &d.protocol, "decoder-protocol", "the protocol of --decoder, if not the corpus's", manifest.Exec, manifest.Worker)
-	cmd.Flags().StringVar(&d.bin, "bin", "", "take `FILE` for {bin}, and skip the build")
 	cmd.Flags().Uint8VarP(&d.jobs, "jobs", "j", 0, "run `N` decoders at a time (default: the corpus's jobs, or one for each core)")
-	cmd.MarkFlagsMutuallyExclusive("decoder", "bin")
 }
 
 // start returns the runner for a corpus. The caller closes it.
@@ -71,6 +76,15 @@ func (d *decoderFlags) config(cmd *cobra.Command, c *corpus.Corpus) (config runn
 		return config, fault.Invalid.Errorf("--decoder has {}, but the protocol is worker; add --decoder-protocol exec")
 	}
 	return config, nil
+}
+
+// replace makes the flags the corpus's own settings, for a command that makes its
+// runners itself.
+func (d *decoderFlags) replace(cmd *cobra.Command, c *corpus.Corpus) error {
+	config, err := d.config(cmd, c)
+	c.Settings.Decoder = config.Decoder
+	d.dropRoundtrip(c)
+	return err
 }
 
 // dropRoundtrip keeps a round trip from running where --decoder has replaced the

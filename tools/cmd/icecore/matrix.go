@@ -17,8 +17,7 @@ func matrixCommand() *cobra.Command {
 	var where corpusFlag
 	var output outputFlags
 	var with []string
-	var protocol manifest.Protocol
-	var jobs uint8
+	var decoder decoderFlags
 	opts := timeline.MatrixOptions{Progress: progress}
 	cmd := &cobra.Command{
 		Use:     "matrix [--releases GLOB] [--with NAME='CMD']...",
@@ -28,21 +27,23 @@ func matrixCommand() *cobra.Command {
 old files, and whether old ones read new files, which makes a rollback safe.
 
 Each release is checked out and built once, in a cache. Without --releases or --with,
-the columns are the releases that the corpus declares.`,
+the columns are the releases that the corpus declares. --decoder-protocol holds for
+every --with too.`,
 		Example: `  icecore matrix --releases 'v1.*' --format html --out matrix.html
   icecore matrix --releases 'v*' --with today='{bin} serve'
   icecore matrix --with go='mytool dump {}' --with rust='mytool-rs dump {}'`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if protocol != "" && len(with) == 0 {
-				return fault.Invalid.Errorf("--decoder-protocol goes with --with")
-			}
 			c, err := where.open()
 			if err != nil {
 				return err
 			}
-			if jobs > 0 {
-				c.Settings.Decoder.Jobs = int(jobs)
+			protocol := decoder.protocol
+			if len(with) > 0 && decoder.command == "" { // Then it is for --with alone.
+				decoder.protocol = ""
+			}
+			if err := decoder.replace(cmd, c); err != nil {
+				return err
 			}
 			if opts.With, err = namedDecoders(c, with, protocol); err != nil {
 				return err
@@ -59,8 +60,7 @@ the columns are the releases that the corpus declares.`,
 	}
 	cmd.Flags().StringVar(&opts.Releases, "releases", "", "build the tags and declared releases that match `GLOB`")
 	cmd.Flags().StringArrayVar(&with, "with", nil, "add a column `NAME='CMD'` for another decoder; may be repeated")
-	choiceFlag(cmd, &protocol, "decoder-protocol", "the protocol of every --with, if not the corpus's", manifest.Exec, manifest.Worker)
-	cmd.Flags().Uint8VarP(&jobs, "jobs", "j", 0, "run `N` decoders at a time (default: the corpus's jobs, or one for each core)")
+	decoder.declareCommand(cmd)
 	declareBuilds(cmd, &opts.Builds)
 	where.declare(cmd)
 	output.declare(cmd, report.Formats())
