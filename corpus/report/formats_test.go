@@ -145,6 +145,11 @@ func TestJUnit(t *testing.T) {
 	assert.Equal(t, "warning: odd\n", doc.Suites[1].Warnings)
 }
 
+func TestJUnitNamesEachCaseApart(t *testing.T) {
+	policy := Result{Path: "corpus.toml", Status: Policy}
+	assert.Contains(t, written(t, &Report{Results: []Result{policy, policy}}, JUnit, Style{}), `name="corpus.toml (2)"`)
+}
+
 func TestAnnotations(t *testing.T) {
 	assert.Equal(t, `::error file=top/e/corpus.toml,line=7,title=icecore check::e/corpus.toml:7: unknown key
 ::error file=top/c/entries/a/old.toml,line=1,title=broke%3A a/old::c/a/old: was readable, and is now refused%0Aowed: readable%0Agot: refused%0Aat 100%25%0Anext: mend it: icecore check

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"encoding/xml"
+	"fmt"
 	"io"
 	"slices"
 
@@ -66,6 +67,12 @@ func (s *sheet) writeJUnit(w io.Writer) error {
 	slices.SortFunc(doc.Suites, func(a, b *junitSuite) int { return cmp.Compare(a.Name, b.Name) })
 	for _, suite := range doc.Suites {
 		slices.SortStableFunc(suite.Cases, func(a, b junitCase) int { return cmp.Compare(a.Name, b.Name) })
+		seen := map[string]int{} // Readers merge cases of one name.
+		for i, c := range suite.Cases {
+			if seen[c.Name]++; seen[c.Name] > 1 {
+				suite.Cases[i].Name += fmt.Sprintf(" (%d)", seen[c.Name])
+			}
+		}
 	}
 	text, err := xml.MarshalIndent(doc, "", "  ")
 	if err == nil {
