@@ -24,13 +24,11 @@ import (
 	"github.com/icecore-dev/icecore/verifier/internal/git"
 )
 
-// Builds says where decoders of other revisions come from.
+// Builds says where decoders of other revisions come from. They are kept in
+// $ICECORE_CACHE/builds, or else in icecore/builds in the user's cache folder.
 type Builds struct {
 	// Repo is a folder in the repository. The default is the corpus's.
 	Repo string
-	// Cache is the folder in which builds are kept. The default is icecore/builds in
-	// the user's cache folder, or builds in $ICECORE_CACHE.
-	Cache string
 	// Rebuild replaces the builds that the cache has.
 	Rebuild bool
 	// Log, if set, is told of each slow step.
@@ -43,10 +41,8 @@ func (b Builds) logf(format string, args ...any) {
 	}
 }
 
-func (b Builds) cacheDir() (string, error) {
-	if b.Cache != "" {
-		return filepath.Abs(b.Cache)
-	} else if dir := os.Getenv("ICECORE_CACHE"); dir != "" {
+func cacheDir() (string, error) {
+	if dir := os.Getenv("ICECORE_CACHE"); dir != "" {
 		return filepath.Abs(filepath.Join(dir, "builds"))
 	}
 	dir, err := os.UserCacheDir()
@@ -78,7 +74,7 @@ type builder struct {
 // open returns a builder. Without a repository, the error is [git.ErrNoRepository],
 // and the builder serves releases from a package index.
 func (b Builds) open(ctx context.Context, c *corpus.Corpus) (*builder, error) {
-	dir, err := b.cacheDir()
+	dir, err := cacheDir()
 	if err != nil {
 		return nil, err
 	}
@@ -163,10 +159,7 @@ type unusable struct{ error }
 // with calls use with a revision's decoder, which is built unless the cache has it.
 func (b *builder) with(ctx context.Context, r revision, use func(*runner.Runner) error) error {
 	d := b.settings(r)
-	key, err := b.key(r, d)
-	if err != nil {
-		return err
-	}
+	inputs := b.inputs(r, d)
 	config := func(dir string) runner.Config {
 		config := runner.Config{Decoder: d, Corpus: b.corpus.Dir, Release: r.name, BuildDir: filepath.Join(dir, "out")}
 		if r.Commit != "" {
@@ -175,7 +168,13 @@ func (b *builder) with(ctx context.Context, r revision, use func(*runner.Runner)
 		}
 		return config
 	}
-	build, err := b.cache.Get(ctx, key, b.Rebuild, func(dir string) error { return b.build(ctx, r, config(dir)) })
+	current := func(dir string) bool { return !b.Rebuild && inputs.match(dir) }
+	build, err := b.cache.Get(ctx, b.key(r, d), current, func(dir string) error {
+		if err := b.build(ctx, r, config(dir)); err != nil {
+			return err
+		}
+		return inputs.save(dir, b.inputs(r, d))
+	})
 	if err == nil {
 		defer build.Close()
 		built := config(build.Dir)

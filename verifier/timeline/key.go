@@ -3,7 +3,7 @@ package timeline
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
+	"encoding/json"
 	"fmt"
 	"io"
 	"io/fs"
@@ -24,9 +24,9 @@ import (
 var toolVariable = regexp.MustCompile(`^(?i:PATH)=|^(CC|CXX|AR|LD|CPATH|SDKROOT|VIRTUAL_ENV|CONDA_PREFIX|JAVA_HOME|CLASSPATH|MACOSX_DEPLOYMENT_TARGET|` +
 	`\w*(FLAGS|LIBRARY_PATH|INCLUDE_PATH)|GO[A-Z0-9]*|(CGO_|CARGO_|RUST|CMAKE_|PKG_CONFIG|NODE_|PYTHON|DOTNET_|MAVEN_|GRADLE_)\w*)=`)
 
-// key names a build by all that is known to affect it: the revision, the command,
-// its environment, the program that it starts, and today's files that it may read.
-func (b *builder) key(r revision, d manifest.Decoder) (string, error) {
+// key names a build by the revision, the command, its environment and the program
+// that it starts. Today's files that it may read are left to its [receipt].
+func (b *builder) key(r revision, d manifest.Decoder) string {
 	h := sha256.New()
 	fmt.Fprintf(h, "1 %s/%s %q %q %q %q %q\n", runtime.GOOS, runtime.GOARCH, r.name, r.Commit, r.Package, b.folder, d.Build)
 	if len(d.Build) > 0 {
@@ -39,62 +39,102 @@ func (b *builder) key(r revision, d manifest.Decoder) (string, error) {
 				fmt.Fprintln(h, tool, info.Size(), info.ModTime().UnixNano())
 			}
 		}
-		for _, input := range b.inputs(r, d) {
-			if err := b.hashFiles(h, input); err != nil {
-				return "", err
-			}
+		if seesCorpus(r, d) {
+			fmt.Fprintln(h, b.corpus.Dir)
 		}
 	}
-	return hex.EncodeToString(h.Sum(nil)[:12]), nil
+	return hex.EncodeToString(h.Sum(nil)[:12])
 }
 
-// inputs returns the files and folders outside the checkout that a build names.
-func (b *builder) inputs(r revision, d manifest.Decoder) (paths []string) {
-	text := strings.Join(slices.Concat(d.Build, slices.Sorted(maps.Values(d.Env))), " ")
-	if r.Commit == "" || strings.Contains(text, "{corpus}") {
-		paths = append(paths, b.corpus.Dir)
+func buildText(d manifest.Decoder) string {
+	return strings.Join(slices.Concat(d.Build, slices.Sorted(maps.Values(d.Env))), " ")
+}
+
+func seesCorpus(r revision, d manifest.Decoder) bool {
+	return r.Commit == "" || strings.Contains(buildText(d), "{corpus}")
+}
+
+// receipt is kept with a build. It has the digest of each file outside the checkout
+// that the build names, by its path. The digest is empty for a file that the build
+// itself changed, such as a log, which is no input.
+type receipt map[string]string
+
+const receiptFile = "receipt.json"
+
+// inputs returns those files as they are now.
+func (b *builder) inputs(r revision, d manifest.Decoder) receipt {
+	files := receipt{}
+	if len(d.Build) == 0 {
+		return files
+	} else if seesCorpus(r, d) {
+		b.hashFolder(files, b.corpus.Dir)
 	}
-	for _, word := range strings.FieldsFunc(strings.ReplaceAll(text, "{release}", r.name), separates) {
+	for _, word := range strings.FieldsFunc(strings.ReplaceAll(buildText(d), "{release}", r.name), separates) {
 		if _, below, ok := strings.Cut(word, "{corpus}/"); ok {
-			paths = append(paths, filepath.Join(b.corpus.Dir, below))
-			continue
-		}
-		if !filepath.IsAbs(word) && r.Commit == "" {
-			word = filepath.Join(b.corpus.Dir, word)
-		}
-		// Only a file: such a folder may be a whole toolchain, or a place for output.
-		if info, err := os.Stat(word); err == nil && filepath.IsAbs(word) && info.Mode().IsRegular() {
-			paths = append(paths, word)
+			b.hashFolder(files, filepath.Join(b.corpus.Dir, below))
+		} else if filepath.IsAbs(word) { // Only a file: such a folder may be a whole toolchain.
+			files.add(word)
+		} else if r.Commit == "" {
+			files.add(filepath.Join(b.corpus.Dir, word))
 		}
 	}
-	return paths
+	return files
 }
 
-// hashFiles hashes a file, or those in a folder. It leaves out dot-folders, and what
-// icecore writes in the corpus, so that a new fixture does not cost every build.
-func (b *builder) hashFiles(h io.Writer, top string) error {
-	err := filepath.WalkDir(top, func(name string, item fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		inside, _ := filepath.Rel(b.corpus.Dir, name)
-		inside = filepath.ToSlash(inside)
-		if item.IsDir() {
-			if _, area := b.corpus.Settings.Areas[inside]; name != top && (area || inside == manifest.EntriesDir || strings.HasPrefix(item.Name(), ".")) {
-				return fs.SkipDir
-			}
-			return nil
-		}
-		if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() ||
-			inside == manifest.SettingsFile || inside == "BUILD.bazel" || strings.HasPrefix(inside, ".") && !strings.Contains(inside, "/") {
-			return nil //nolint:nilerr // A dangling symlink gives a build nothing.
-		}
-		data, err := os.ReadFile(name)
-		fmt.Fprintf(h, "%q %x\n", name, sha256.Sum256(data))
-		return err
-	})
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+// add adds a regular file. What cannot be read gives a build nothing either.
+func (files receipt) add(name string) {
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		return
 	}
-	return err
+	if f, err := os.Open(name); err == nil {
+		defer f.Close()
+		h := sha256.New()
+		_, _ = io.Copy(h, f)
+		files[name] = hex.EncodeToString(h.Sum(nil))
+	}
+}
+
+// hashFolder adds a file, or those in a folder. It leaves out hidden ones, and what
+// icecore writes in the corpus, so that a new fixture does not cost every build.
+func (b *builder) hashFolder(files receipt, top string) {
+	_ = filepath.WalkDir(top, func(name string, item fs.DirEntry, err error) error {
+		inside, _ := filepath.Rel(b.corpus.Dir, name)
+		_, area := b.corpus.Settings.Areas[filepath.ToSlash(inside)]
+		own := area || slices.Contains([]string{manifest.EntriesDir, manifest.SettingsFile, "BUILD.bazel"}, inside)
+		if err == nil && (name == top || !own && !strings.HasPrefix(item.Name(), ".")) {
+			files.add(name)
+		} else if err == nil && item.IsDir() {
+			return fs.SkipDir
+		}
+		return nil
+	})
+}
+
+// save writes the receipt of a build, given the files before and after it.
+func (files receipt) save(dir string, after receipt) error {
+	for name, digest := range after {
+		if files[name] != digest {
+			files[name] = ""
+		}
+	}
+	data, err := json.Marshal(files)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, receiptFile), data, 0o666)
+}
+
+// match reports whether the files are those that the build in dir was made from.
+func (files receipt) match(dir string) bool {
+	var kept receipt
+	if data, err := os.ReadFile(filepath.Join(dir, receiptFile)); err != nil || json.Unmarshal(data, &kept) != nil {
+		return false
+	}
+	now := maps.Clone(files)
+	for name, digest := range kept {
+		if digest == "" {
+			now[name] = ""
+		}
+	}
+	return maps.Equal(now, kept)
 }

@@ -45,9 +45,9 @@ type Build struct {
 // Close lets go of the build.
 func (b *Build) Close() { _ = b.lock.Close() }
 
-// Get returns the build for a key. If there is none, or afresh is set, it has fill
-// make one in an empty folder. A failure is not kept, since its cause may pass.
-func (c Cache) Get(ctx context.Context, key string, afresh bool, fill func(dir string) error) (*Build, error) {
+// Get returns the build for a key. If there is none, or it is not current, it has
+// fill make one in an empty folder. A failure is not kept, since its cause may pass.
+func (c Cache) Get(ctx context.Context, key string, current func(dir string) bool, fill func(dir string) error) (*Build, error) {
 	if err := os.MkdirAll(c.Dir, 0o700); err != nil {
 		return nil, err
 	}
@@ -57,26 +57,24 @@ func (c Cache) Get(ctx context.Context, key string, afresh bool, fill func(dir s
 	}
 	s := slot{filepath.Join(root, key)}
 	for lock, told := s.lock(), false; ; {
-		if !afresh {
-			if held, err := lock.TryRLock(); err != nil {
-				return nil, err
-			} else if held {
-				if dir, ok := s.finished(); ok {
-					return &Build{dir, lock}, nil
-				}
-				_ = lock.Unlock()
+		if held, err := lock.TryRLock(); err != nil {
+			return nil, err
+		} else if held {
+			if dir, ok := s.finished(); ok && current(dir) {
+				return &Build{dir, lock}, nil
 			}
+			_ = lock.Unlock()
 		}
 		if held, err := lock.TryLock(); err != nil {
 			return nil, err
 		} else if held {
-			if _, ok := s.finished(); afresh || !ok {
+			if dir, ok := s.finished(); !ok || !current(dir) {
 				err = s.make(fill)
 			}
 			if err := errors.Join(err, lock.Unlock()); err != nil {
 				return nil, err
 			}
-			afresh = false
+			current = func(string) bool { return true } // No build can be newer than that.
 			continue
 		}
 		if !told && c.Waiting != nil {

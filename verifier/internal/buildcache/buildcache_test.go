@@ -14,10 +14,13 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+func always(string) bool { return true }
+func never(string) bool  { return false }
+
 func touch(dir string) error { return os.WriteFile(filepath.Join(dir, "bin"), nil, 0o666) }
 
 func get(t *testing.T, c Cache, key string) *Build {
-	b, err := c.Get(t.Context(), key, false, touch)
+	b, err := c.Get(t.Context(), key, always, touch)
 	require.NoError(t, err)
 	t.Cleanup(b.Close)
 	return b
@@ -29,7 +32,7 @@ func TestConcurrentCallersShareOneBuild(t *testing.T) {
 	var callers sync.WaitGroup
 	for range 8 {
 		callers.Go(func() {
-			b, err := c.Get(t.Context(), "k", false, func(dir string) error {
+			b, err := c.Get(t.Context(), "k", always, func(dir string) error {
 				made.Add(1)
 				time.Sleep(poll)
 				return touch(dir)
@@ -59,7 +62,7 @@ func TestAnUnfinishedBuildIsNeverUsed(t *testing.T) {
 
 func TestAFailureIsNotKept(t *testing.T) {
 	c, failure := Cache{Dir: t.TempDir()}, errors.New("no network")
-	_, err := c.Get(t.Context(), "k", false, func(string) error { return failure })
+	_, err := c.Get(t.Context(), "k", always, func(string) error { return failure })
 	require.ErrorIs(t, err, failure)
 	assert.FileExists(t, filepath.Join(get(t, c, "k").Dir, "bin"))
 }
@@ -69,12 +72,12 @@ func TestABuildInUseIsNotReplaced(t *testing.T) {
 	defer cancel()
 	c := Cache{Dir: t.TempDir(), Waiting: cancel}
 	used := get(t, c, "k")
-	_, err := c.Get(ctx, "k", true, touch)
+	_, err := c.Get(ctx, "k", never, touch)
 	require.ErrorIs(t, err, context.Canceled)
 	require.DirExists(t, used.Dir)
 
 	used.Close()
-	fresh, err := c.Get(t.Context(), "k", true, touch)
+	fresh, err := c.Get(t.Context(), "k", never, touch)
 	require.NoError(t, err)
 	defer fresh.Close()
 	assert.NoDirExists(t, used.Dir)
