@@ -65,6 +65,10 @@ linters:
       - linters: [forbidigo]
         path: (^|/)cmd/|(^|/)main\.go$|_test\.go$|^tools/internal/e2e/
         text: libraries don't print
+      # Gazelle points to its v2 API, which has no release yet. gazelle_binary takes the first.
+      - linters: [govet, staticcheck]
+        path: ^tools/(gazelle|internal/(layers|targets))/
+        text: should be inlined|bazel-gazelle/v2
 
 formatters:
   enable: [gofmt]

@@ -22,3 +22,4 @@ for module in "${MODULES[@]}"; do
 done
 check buildifier lint_starlark
 check shellcheck lint_shell
+check actionlint actionlint

@@ -66,7 +66,6 @@ func testChanges(t *testing.T, w *workspace, all []string) {
 	own := ad[slices.IndexFunc(ad, func(label string) bool { return strings.HasSuffix(label, ".ad_test") })]
 	fixture := strings.TrimSuffix(strings.TrimPrefix(own, "//fixtures/ad:"), "_test")
 
-	// Each change is new on every run, so no cache can hold its outcome.
 	step := func(name string, body func(t *testing.T) record) {
 		t.Run(name, func(t *testing.T) {
 			w.restoreAfter(t)
@@ -87,10 +86,7 @@ func testChanges(t *testing.T, w *workspace, all []string) {
 		return r
 	})
 
-	const added, addedTest = "fixtures/ad/added/new.ad", "//fixtures/ad:added/new.ad_test"
-	w.must(t, icecore(t), "area", "added", "--kind", "derived", "--corpus", "fixtures/ad")
-	w.gazelle(t)
-	w.commit(t)
+	const added, addedTest = "fixtures/ad/derived/new.ad", "//fixtures/ad:derived/new.ad_test"
 	add := func(t *testing.T) {
 		w.write(t, added, "open Calculator\n")
 		w.run(t, "//fixtures/ad:add", added, "--from", "a test")
@@ -117,7 +113,7 @@ func testChanges(t *testing.T, w *workspace, all []string) {
 		w.must(t, icecore(t), "add", added, "--from", "a test", "--decoder", "echo {\\\"old\\\":1}", "--decoder-protocol", "exec")
 		w.gazelle(t)
 		require.Contains(t, w.test(t, fixtures).failed, addedTest)
-		w.run(t, "//fixtures/ad:accept", "added/new.ad", "--reason", "a test")
+		w.run(t, "//fixtures/ad:accept", "derived/new.ad", "--reason", "a test")
 		r := w.test(t, fixtures)
 		assert.Equal(t, []string{addedTest, adCorpusTest}, r.ran)
 		assert.Empty(t, r.failed, r.output)

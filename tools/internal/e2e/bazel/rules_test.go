@@ -139,6 +139,7 @@ func testRules(t *testing.T, w *workspace) {
 		assert.Subset(t, w.affected(t).Targets, r.failed)
 	})
 	step("the corpus's test holds the settings and the policy", func(t *testing.T) {
+		require.Empty(t, w.test(t, scratch).failed)
 		w.replace(t, "scratch/corpus/corpus.toml", `["lists"]`, `["lists", "maps"]`)
 		r := w.test(t, scratch)
 		assert.Equal(t, []string{corpusTest}, r.ran)
