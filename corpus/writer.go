@@ -125,12 +125,11 @@ func releasePairs(r manifest.Release) (keys [7]tomlfile.Pairs) {
 	return keys
 }
 
-// Waive records a waiver, unless the corpus has one for the same finding.
+// Waive records a waiver, unless the corpus has the very same one. A finding that
+// comes back after it was mended needs a second waiver, with a reason of its own.
 func (w *Writer) Waive(waiver manifest.Waiver) error {
-	for _, old := range w.corpus.Settings.Waivers {
-		if old.Reason = waiver.Reason; old == waiver {
-			return nil
-		}
+	if slices.Contains(w.corpus.Settings.Waivers, waiver) {
+		return nil
 	}
 	var p tomlfile.Pairs
 	p.String("subject", waiver.Subject)

@@ -199,7 +199,8 @@ func (r *Runner) Build(ctx context.Context) error {
 }
 
 // Exec runs a command to its end in dir, with a decoder's fixed environment and
-// without a time limit. An error holds the end of what the command printed.
+// without a time limit. An error holds the end of what the command printed. It
+// carries the code [fault.Undecided] if the command did not start.
 func Exec(ctx context.Context, dir string, args []string) error {
 	scratch, err := newScratch()
 	if err != nil {
@@ -213,7 +214,7 @@ func finish(ctx context.Context, command process.Command, spelled []string) erro
 	exit, err := process.Run(ctx, command, nil, process.Limits{Output: 256 << 20})
 	switch {
 	case err != nil:
-		return err
+		return fault.Undecided.Errorf("%w", err)
 	case exit.Flooded:
 		return fmt.Errorf("`%s` printed more than 256 MiB", plain.Command(spelled...))
 	case exit.Code != 0:

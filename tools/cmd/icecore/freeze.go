@@ -5,6 +5,7 @@ import (
 
 	"github.com/icecore-dev/icecore/corpus"
 	"github.com/icecore-dev/icecore/corpus/report"
+	"github.com/icecore-dev/icecore/verifier"
 )
 
 // freezeFlags are what every command that freezes takes.
@@ -43,6 +44,7 @@ func (f *freezeFlags) run(cmd *cobra.Command, paths []string, freeze freezing) e
 	var rep *report.Report
 	err = locked(cmd.Context(), c, func(w *corpus.Writer) (err error) {
 		opts := f.options
+		opts.Gate = verifier.Gate()
 		if opts.Runner, err = f.decoder.start(cmd, c); err != nil {
 			return err
 		}

@@ -82,17 +82,22 @@ Exit codes: 0 all holds; 1 something does not, or the command refused;
 	)
 	root.AddCommand(
 		checkCommand(),
+		verifyCommand(),
 		auditCommand(),
 		baselineCommand(),
 
 		addCommand(),
+		mineCommand(),
+		recordCommand(),
 		deriveCommand(),
 		acceptCommand(),
 		reviewCommand(),
 		retireCommand(),
+		waiveCommand(),
 
 		initCommand(),
 		areaCommand(),
+		releaseCommand(),
 
 		listCommand(),
 		showCommand(),

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -8,22 +9,29 @@ import (
 	"github.com/icecore-dev/icecore/corpus"
 	"github.com/icecore-dev/icecore/corpus/fault"
 	"github.com/icecore-dev/icecore/corpus/report"
+	"github.com/icecore-dev/icecore/verifier"
 )
 
 func retireCommand() *cobra.Command {
 	var where corpusFlag
 	var output outputFlags
-	var reason string
+	var reason, release string
 	cmd := &cobra.Command{
-		Use:     "retire FIXTURE... --reason TEXT",
+		Use:     "retire (FIXTURE... | --release R) --reason TEXT",
 		GroupID: groupFreeze,
 		Short:   "Take fixtures out of the corpus, for good",
 		Long: `Take fixtures out of the corpus, for good.
 
 It deletes each file and its snapshot, and marks the entry as retired. Neither the
 path nor the bytes can be frozen again. Git history still has the bytes.`,
-		Example:           `  icecore retire recorded/session.bin --reason "it holds a customer's token"`,
-		Args:              cobra.MinimumNArgs(1),
+		Example: `  icecore retire recorded/session.bin --reason "it holds a customer's token"
+  icecore retire --release v0.9.0 --reason "0.x is no longer supported"`,
+		Args: func(_ *cobra.Command, fixtures []string) error {
+			if (len(fixtures) > 0) == (release != "") {
+				return errors.New("name either fixtures or a --release")
+			}
+			return nil
+		},
 		ValidArgsFunction: where.completeFixtures,
 		RunE: func(cmd *cobra.Command, fixtures []string) error {
 			if err := needReason(reason); err != nil {
@@ -34,7 +42,13 @@ path nor the bytes can be frozen again. Git history still has the bytes.`,
 				return err
 			}
 			var rep *report.Report
-			err = locked(cmd.Context(), c, func(w *corpus.Writer) error {
+			err = locked(cmd.Context(), c, func(w *corpus.Writer) (err error) {
+				if release != "" {
+					releases := verifier.NewReleases(c, w, "")
+					defer releases.Close()
+					rep, err = releases.Retire(cmd.Context(), release, reason)
+					return err
+				}
 				paths, err := resolve(c, fixtures)
 				if err == nil {
 					rep, err = w.Retire(cmd.Context(), paths, reason)
@@ -45,6 +59,7 @@ path nor the bytes can be frozen again. Git history still has the bytes.`,
 		},
 	}
 	reasonFlag(cmd, &reason, "why they leave the corpus")
+	cmd.Flags().StringVar(&release, "release", "", "retire every fixture that cites the release `R`")
 	where.declare(cmd)
 	output.declare(cmd, plainFormats)
 	return cmd

@@ -58,8 +58,8 @@ func (r *Repo) Checkout(ctx context.Context, commit, dir string) error {
 	return nil
 }
 
-// borrow starts an empty repository in dir that sees r's objects and tags.
-func (r *Repo) borrow(ctx context.Context, dir string) (*Repo, error) {
+// initFresh starts an empty repository in dir, to which no settings of the user's apply.
+func (r *Repo) initFresh(ctx context.Context, dir string) (*Repo, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
@@ -69,6 +69,15 @@ func (r *Repo) borrow(ctx context.Context, dir string) (*Repo, error) {
 	env := slices.DeleteFunc(slices.Clone(r.env), func(v string) bool { return strings.HasPrefix(v, "GIT_CONFIG_") })
 	fresh := &Repo{dir: dir, env: append(env, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1")}
 	if _, err := fresh.run(ctx, nil, "init", "--quiet", "--template=", "--object-format="+r.format); err != nil {
+		return nil, err
+	}
+	return fresh, nil
+}
+
+// borrow starts an empty repository in dir that sees r's objects and tags.
+func (r *Repo) borrow(ctx context.Context, dir string) (*Repo, error) {
+	fresh, err := r.initFresh(ctx, dir)
+	if err != nil {
 		return nil, err
 	}
 	tags, err := r.run(ctx, nil, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags/")

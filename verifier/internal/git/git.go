@@ -30,6 +30,9 @@ import (
 // ErrNoRepository marks a folder that lies in no repository.
 var ErrNoRepository = errors.New("is in no git repository")
 
+// ErrNotInstalled marks the absence of git itself.
+var ErrNotInstalled = exec.ErrNotFound
+
 // Repo is an open repository. It is safe for concurrent use, and must be closed.
 type Repo struct {
 	// Root is the top of the working tree, without symlinks. It is empty if the
@@ -59,7 +62,7 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	out, err := r.run(ctx, nil, "rev-parse", "--is-shallow-repository", "--show-object-format",
 		"--path-format=absolute", "--git-common-dir", "--is-inside-work-tree", "--show-cdup")
 	switch {
-	case errors.Is(err, exec.ErrNotFound):
+	case errors.Is(err, ErrNotInstalled):
 		return nil, fmt.Errorf("this command reads history, so git must be on PATH: %w", err)
 	case err != nil && strings.Contains(err.Error(), "not a git repository"):
 		return nil, fmt.Errorf("%q %w", dir, ErrNoRepository)

@@ -1,0 +1,113 @@
+package verifier
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/icecore-dev/icecore/corpus"
+	"github.com/icecore-dev/icecore/corpus/fault"
+	"github.com/icecore-dev/icecore/corpus/manifest"
+	"github.com/icecore-dev/icecore/corpus/report"
+	"github.com/icecore-dev/icecore/verifier/internal/git"
+)
+
+// citeTree is Cite for a release whose files are needed.
+func (r *Releases) citeTree(ctx context.Context, name string) (manifest.Release, error) {
+	release, err := r.Cite(ctx, name)
+	if err == nil && release.Package != "" {
+		err = fault.Refused.Errorf("the release %q is a package, and has no tree to find files in; use `icecore record`, or `icecore add --from`", name)
+	}
+	return release, err
+}
+
+// Adopt freezes files that are at hand as mined: it finds the bytes of each in a
+// release's tree, and leaves out those that are not there.
+func (r *Releases) Adopt(ctx context.Context, candidates []corpus.Candidate, name string, opts corpus.FreezeOptions) (*report.Report, error) {
+	release, err := r.citeTree(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	files, err := r.source.Repo.Files(ctx, release.Commit)
+	if err != nil {
+		return nil, err
+	}
+	byID := map[string][]git.Entry{}
+	for _, f := range files {
+		if f.Type == git.File {
+			byID[f.ID] = append(byID[f.ID], f)
+		}
+	}
+	var found []corpus.Candidate
+	var absent []report.Result
+	for _, c := range candidates {
+		matches, err := r.locate(ctx, release.Commit, byID, c.Source)
+		if err != nil {
+			return nil, err
+		}
+		if len(matches) > 0 {
+			best := slices.MaxFunc(matches, func(a, b git.Entry) int { return likeness(c.Source, a.Path) - likeness(c.Source, b.Path) })
+			c.Provenance = manifest.Provenance{Release: name, Source: best.Path, Blob: best.ID}
+		} else if _, err := r.corpus.Entry(c.Path); err != nil { // One that is frozen needs no new claim.
+			absent = append(absent, report.Result{Corpus: r.corpus.Name, Path: c.Path, Status: report.LeftOut, Got: fmt.Sprintf(
+				"the release %s holds these bytes nowhere; name a release that does, or cite a source with --from", name)})
+			continue
+		}
+		found = append(found, c)
+	}
+	opts.Releases = map[string]manifest.Release{name: release}
+	rep, err := r.writer.Freeze(ctx, found, opts)
+	rep.Results = append(rep.Results, absent...)
+	return rep, err
+}
+
+// likeness counts the last steps that a file's path shares with one in a release.
+func likeness(file, released string) (steps int) {
+	for file = filepath.ToSlash(file); released != "." && path.Base(file) == path.Base(released); steps++ {
+		file, released = path.Dir(file), path.Dir(released)
+	}
+	return steps
+}
+
+// locate returns where a commit has the content of a file or a folder. A folder is
+// found by its first file, and then compared whole.
+func (r *Releases) locate(ctx context.Context, commit string, byID map[string][]git.Entry, source string) (matches []git.Entry, err error) {
+	var first string
+	regular := true
+	err = filepath.WalkDir(source, func(file string, item fs.DirEntry, err error) error {
+		if err == nil && !item.IsDir() {
+			if regular = regular && item.Type().IsRegular(); first == "" {
+				first = file
+			}
+		}
+		return err
+	})
+	if err != nil || first == "" || !regular {
+		return nil, err
+	}
+	ids, err := r.source.Repo.BlobIDs(first)
+	files := slices.Concat(byID[ids[0]], byID[ids[1]])
+	if err != nil || first == source {
+		return files, err
+	}
+	for _, f := range files {
+		dir, ok := strings.CutSuffix(f.Path, filepath.ToSlash(first[len(source):]))
+		if !ok {
+			continue
+		}
+		folder, err := r.source.Repo.Lookup(ctx, commit, dir)
+		if err != nil {
+			return nil, err
+		}
+		if difference, err := r.source.FolderDiffers(ctx, folder.ID, source); err != nil {
+			return nil, err
+		} else if difference == "" {
+			matches = append(matches, folder)
+		}
+	}
+	return matches, nil
+}

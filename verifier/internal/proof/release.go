@@ -1,0 +1,149 @@
+package proof
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/icecore-dev/icecore/corpus/manifest"
+	"github.com/icecore-dev/icecore/corpus/report"
+	"github.com/icecore-dev/icecore/verifier/internal/finding"
+	"github.com/icecore-dev/icecore/verifier/internal/git"
+)
+
+// Source is the repository that holds the releases.
+type Source struct {
+	Repo *git.Repo
+	Tags map[string]string
+	// Landed are the commits from which an untagged release must be reached, and
+	// LandedName is what a message calls them.
+	Landed     []string
+	LandedName string
+}
+
+// NewSource reads the tags of a repository, in which all that HEAD reaches has landed.
+func NewSource(ctx context.Context, repo *git.Repo) (*Source, error) {
+	tags, err := repo.Tags(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := &Source{Repo: repo, Tags: tags, LandedName: "HEAD"}
+	if head, err := repo.Resolve(ctx, "HEAD"); err == nil {
+		s.Landed = []string{head}
+	} else if !errors.Is(err, git.ErrUnknown) {
+		return nil, err
+	}
+	return s, nil
+}
+
+// LacksTags reports whether a tag that is absent here may well exist.
+func (s *Source) LacksTags() bool { return s.Repo.Narrow() || len(s.Tags) == 0 && s.Repo.IsClone() }
+
+// TagBefore reports whether a is known to be an older release than b.
+func (s *Source) TagBefore(ctx context.Context, a, b string) bool {
+	if order, ok := git.CompareVersions(a, b); ok {
+		return order < 0
+	}
+	pair := []git.Tag{{Name: a, Commit: s.Tags[a]}, {Name: b, Commit: s.Tags[b]}}
+	return s.Tags[a] != "" && s.Tags[b] != "" && s.Repo.Order(ctx, pair) == nil && pair[0].Name == a
+}
+
+// Has reports whether the repository holds a commit under that very id.
+func (s *Source) Has(ctx context.Context, commit string) bool {
+	id, err := s.Repo.Resolve(ctx, commit)
+	return err == nil && id == commit
+}
+
+// Check returns what is wrong with a release's pin, or nil.
+func (s *Source) Check(ctx context.Context, name string, r manifest.Release) (*finding.Finding, error) {
+	f := &finding.Finding{Subject: name, Status: report.NoSuchRelease, ID: "missing " + r.Commit}
+	unverifiable := func(cause string) {
+		f.Status, f.Firm, f.Cause, f.Next = report.Unverifiable, "nothing is known yet", cause, s.Repo.FetchCommand()
+	}
+	switch tagged := s.Tags[name]; {
+	case r.Package != "" || r.Tagged() && tagged == r.Commit && tagged != "":
+		return nil, nil
+	case !r.Tagged():
+		if landed, err := s.landed(ctx, r.Commit); landed || err != nil {
+			return nil, err
+		}
+		f.Owed, f.Got = fmt.Sprintf("the commit %s of the untagged release %s, as an ancestor of %s", r.Commit, name, s.LandedName), "it is none"
+		f.Cause = "the commit has not landed, or a squash or a rebase replaced it"
+		f.Next = "land the commit first, and then freeze the fixtures from a release at its final id"
+		if s.Repo.Shallow {
+			unverifiable("the clone is shallow")
+		}
+	case tagged == "":
+		f.Owed, f.Got = "the tag "+name, "no such tag"
+		f.Cause = "the tag was deleted, or never pushed or fetched, or the release was never cut"
+		f.Next = "git fetch --tags\nor, if the release is withdrawn: " + report.Command("icecore", "retire", "--release", name, "--reason", "<why>")
+		if s.LacksTags() {
+			unverifiable("the clone was made without all tags")
+		}
+	case r.Commit == "":
+		f.Owed, f.Got, f.Firm = "a commit for the release "+name+" in "+manifest.SettingsFile, "none", "the release can be declared"
+		f.Cause, f.Next = "the entry was written by hand, or a merge dropped the release's table", report.Command("icecore", "release", name)
+	default:
+		f.Status, f.ID = report.TagMoved, "tag "+r.Commit+" became "+tagged
+		f.Owed, f.Got = fmt.Sprintf("the tag %s on commit %s", name, r.Commit), "it is on commit "+tagged
+		f.Cause = "the release was cut again, or this clone has a stale tag"
+		f.Next = "git fetch --tags --force\nor put the tag back: " + report.Command("git", "tag", "--force", name, r.Commit)
+	}
+	return f, nil
+}
+
+func (s *Source) landed(ctx context.Context, commit string) (bool, error) {
+	if slices.Contains(s.Landed, commit) {
+		return true, nil
+	}
+	if !s.Has(ctx, commit) {
+		return false, ctx.Err()
+	}
+	for _, tip := range s.Landed {
+		if is, err := s.Repo.IsAncestor(ctx, commit, tip); is || err != nil {
+			return is, err
+		}
+	}
+	return false, nil
+}
+
+// uncovered finds the tags that the policy demands a fixture for, and that have none.
+func (p *prover) uncovered(ctx context.Context) error {
+	policy := p.Corpus.Settings.Policy.CoverReleases
+	if policy == nil {
+		return nil
+	}
+	tags, err := p.Repo.Releases(ctx, policy.Tags)
+	if err != nil {
+		return err
+	}
+	if p.Repo.Narrow() || len(tags) == 0 && p.LacksTags() {
+		p.add(finding.Finding{
+			Subject: "policy.cover_releases", Status: report.Unverifiable, Firm: "nothing is known yet",
+			Owed: "a fixture for each tag that matches " + policy.Tags, Got: fmt.Sprintf("%d such tags", len(tags)),
+			Cause: "the clone was made without all tags", Next: p.Repo.FetchCommand(),
+		}, len(tags) == 0)
+	}
+	if policy.Since != "" && p.Tags[policy.Since] == "" && len(tags) > 0 {
+		if _, comparable := git.CompareVersions(policy.Since, tags[0].Name); !comparable {
+			f, err := p.Check(ctx, policy.Since, manifest.Release{})
+			if err != nil {
+				return err
+			}
+			f.Subject, f.Owed, f.Next = "policy.cover_releases", f.Owed+", which since names", p.Repo.FetchCommand()+"\nor correct since"
+			p.add(*f, true)
+			return nil
+		}
+	}
+	since := slices.IndexFunc(tags, func(t git.Tag) bool { return t.Name == policy.Since })
+	for i, tag := range tags {
+		early := i < since || since < 0 && policy.Since != "" && p.TagBefore(ctx, tag.Name, policy.Since)
+		p.add(finding.Finding{
+			Subject: tag.Name, Status: report.UncoveredRelease, Firm: "skip is for that",
+			Owed: "a fixture from the release " + tag.Name, Got: "none", Cause: "the release was cut, and nobody froze what it writes",
+			Next: "add one with `icecore mine` or `icecore record`\nor, if it needs none: " + p.command("release", tag.Name, "--skip", "<why>"),
+		}, !early && len(p.cited[tag.Name]) == 0 && p.Corpus.Settings.Releases[tag.Name].Skip == "")
+	}
+	return nil
+}

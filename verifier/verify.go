@@ -1,0 +1,187 @@
+// Package verifier proves from git that a corpus is real and was never rewritten,
+// and freezes fixtures out of releases.
+//
+// [Verify] tests each entry's provenance, and compares the working tree with
+// history. [Releases] mines, adopts and records fixtures. [Gate] tells a freezing
+// command what git would ignore or convert. No decoder is asked for a verdict in
+// Verify; that is the job of corpus.Check.
+package verifier
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/icecore-dev/icecore/corpus"
+	"github.com/icecore-dev/icecore/corpus/fault"
+	"github.com/icecore-dev/icecore/corpus/manifest"
+	"github.com/icecore-dev/icecore/corpus/report"
+	"github.com/icecore-dev/icecore/verifier/internal/drift"
+	"github.com/icecore-dev/icecore/verifier/internal/finding"
+	"github.com/icecore-dev/icecore/verifier/internal/history"
+	"github.com/icecore-dev/icecore/verifier/internal/proof"
+)
+
+// Options adjust [Verify] and [Waive].
+type Options struct {
+	// Base is the revision that the work will land on. The tree is then compared
+	// with the merge base, and not with all history.
+	Base string
+	// Repo is the repository that holds the releases, if that is not the corpus's.
+	Repo string
+	// Reproduce runs the command of each recorded fixture again. Without it,
+	// nothing that a manifest names is run.
+	Reproduce bool
+	// Running, if set, is called with each fixture before its command runs.
+	Running func(fixture string)
+	// KeepEntries puts each fixture's entry in its result.
+	KeepEntries bool
+}
+
+// Verify judges every corpus that lies, or once lay, at or below the folders.
+func Verify(ctx context.Context, dirs []string, opts Options) (*report.Report, error) {
+	rep := &report.Report{Command: "verify"}
+	trees, err := openTrees(ctx, dirs)
+	defer closeTrees(trees)
+	if err != nil {
+		return rep, err
+	}
+	for _, t := range trees {
+		inquiries, err := t.inquire(ctx, opts)
+		if err != nil {
+			return rep, err
+		}
+		for _, q := range inquiries {
+			q.report(rep, opts)
+		}
+	}
+	for _, t := range trees {
+		if err := t.vacant(); err != nil {
+			rep.Fail("", err)
+		}
+	}
+	return rep, nil
+}
+
+// inquiry is all that was found out about one corpus.
+type inquiry struct {
+	name     string
+	settings *manifest.Settings // nil if the corpus is lost or does not open
+	entries  map[string]*manifest.Entry
+	standing map[string]proof.Standing
+	findings []finding.Finding
+	warnings []string
+	// doubt is what stands in for a pass where history is missing.
+	doubt *finding.Finding
+	err   error
+	// flags repeat the options in a suggested command.
+	flags []string
+}
+
+func (t *tree) inquire(ctx context.Context, opts Options) ([]*inquiry, error) {
+	v, err := t.view(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	defer v.close()
+	var all []*inquiry
+	for _, place := range slices.Sorted(maps.Keys(v.past.Of)) {
+		q := &inquiry{name: t.spell(place), doubt: v.doubt, flags: opts.flags()}
+		if _, asked := t.found[place]; !asked {
+			q.warnings = append(q.warnings, "the corpus was moved here, out of the folders that were named; name this one too, for check as well")
+		}
+		if q.err = v.judge(ctx, q, place); ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		all = append(all, q)
+	}
+	for _, place := range slices.Sorted(maps.Keys(v.past.Lost)) {
+		q := &inquiry{name: t.spell(place), findings: drift.Lost(t.spell(place), place, v.past.Lost[place])}
+		q.err = t.excuseSparse(ctx, q, place)
+		all, t.judged = append(all, q), append(t.judged, place)
+	}
+	t.judged = slices.AppendSeq(t.judged, maps.Keys(v.past.Of))
+	t.judged = slices.AppendSeq(t.judged, maps.Keys(v.past.Left))
+	return all, nil
+}
+
+func (o Options) flags() (flags []string) {
+	if o.Repo != "" {
+		flags = append(flags, "--repo", o.Repo)
+	}
+	return flags
+}
+
+func (v *view) judge(ctx context.Context, q *inquiry, place string) error {
+	c, err := corpus.Open(q.name)
+	if err != nil {
+		return err
+	}
+	items, misfit := c.Entries(ctx)
+	if misfit != nil {
+		// An entry that does not fit its area's kind may be the sign of a relabelled
+		// area, which is a graver thing to report than a bad manifest.
+		for name, area := range c.Settings.Areas {
+			area.Kind = ""
+			c.Settings.Areas[name] = area
+		}
+		if items, err = c.Entries(ctx); err != nil {
+			return misfit
+		}
+	}
+	entries := make(map[string]*manifest.Entry, len(items))
+	for _, item := range items {
+		entries[item.Path] = item.Entry
+	}
+	past := v.past.Of[place]
+	standing, claims, err := proof.Prove(ctx, v.source, proof.Case{Corpus: c, Entries: entries, Landed: past.Landed, Reproduce: v.opts.Reproduce, Running: v.opts.Running})
+	if err == nil && misfit != nil {
+		c, err = corpus.Open(q.name)
+	}
+	if err != nil {
+		return err
+	}
+	today := drift.Today{Dir: q.name, Place: place, Settings: c.Settings, Entries: entries, TagBefore: func(a, b string) bool { return v.source.TagBefore(ctx, a, b) }}
+	drifts := drift.Compare(today, past, v.whole(place))
+	stands := func(f finding.Finding) bool { _, excused := f.Excuse(c.Settings.Waivers); return !excused }
+	if misfit != nil && !slices.ContainsFunc(drifts, stands) {
+		return misfit
+	}
+	q.settings, q.entries, q.standing = c.Settings, entries, standing
+	for _, f := range slices.Concat(drifts, claims) {
+		if f.Status == report.UncoveredRelease && v.opts.Base != "" {
+			q.warnings = append(q.warnings, fmt.Sprintf("uncovered-release: %s has no fixture; %s", f.Subject, strings.ReplaceAll(f.Next, "\n", ", ")))
+		} else {
+			q.findings = append(q.findings, f)
+		}
+	}
+	q.warnOfCorrections(today, v.rebased.Of[place], v.whole(place))
+	if len(entries)+len(q.findings) == 0 {
+		return fault.Refused.Errorf("the corpus %s has no fixture, so nothing was verified; `icecore mine` or `icecore add` freezes some", q.name)
+	}
+	return errors.Join(v.wholeErr, v.tree.excuseSparse(ctx, q, place))
+}
+
+// warnOfCorrections names what would be a finding if the branch's commits landed
+// one by one.
+func (q *inquiry) warnOfCorrections(today drift.Today, rebased *history.Past, whole func() *history.Past) {
+	if rebased == nil {
+		return
+	}
+	var subjects []string
+	for _, f := range drift.Compare(today, rebased, whole) {
+		known := slices.ContainsFunc(q.findings, func(other finding.Finding) bool { return other.Subject == f.Subject && other.Status == f.Status })
+		if _, excused := f.Excuse(q.settings.Waivers); !known && !excused && !slices.Contains(subjects, f.Subject) {
+			subjects = append(subjects, f.Subject)
+		}
+	}
+	if n := len(subjects); n > 5 {
+		subjects = append(subjects[:5], fmt.Sprintf("and %d more", n-5))
+	}
+	if len(subjects) > 0 {
+		q.warnings = append(q.warnings, fmt.Sprintf("commits since the base hold another state of %s; squash them before they land, or that will need a waiver", strings.Join(subjects, ", ")))
+	}
+}
