@@ -20,13 +20,6 @@ import (
 
 const corpus = root + "/fixtures/ad"
 
-// unmined are the features that only examples/ad shows. The corpus can require
-// them once those scripts are mined into it.
-var unmined = []string{
-	"command:back", "command:find", "command:hover", "command:is", "command:longpress",
-	"flag:click:--button", "gesture:pinch", "gesture:rotate",
-}
-
 func read(t *testing.T, file string) []byte {
 	t.Helper()
 	data, err := os.ReadFile(file)
@@ -42,7 +35,7 @@ func TestCorpusRequiresEveryFeature(t *testing.T) {
 		}
 	}
 	require.NoError(t, toml.Unmarshal(read(t, corpus+"/corpus.toml"), &settings))
-	assert.ElementsMatch(t, adscript.Features(), slices.Concat(settings.Policy.RequireFeatures, unmined))
+	assert.ElementsMatch(t, adscript.Features(), settings.Policy.RequireFeatures)
 }
 
 func TestCorpusHasEverySite(t *testing.T) {
@@ -63,13 +56,10 @@ func TestExamplesAreReadable(t *testing.T) {
 	files, err := filepath.Glob(root + "/examples/ad/*.ad")
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
-	var features []string
 	for _, file := range files {
-		script, err := adscript.Parse(read(t, file))
-		require.NoError(t, err, file)
-		features = append(features, script.Features()...)
+		_, err := adscript.Parse(read(t, file))
+		assert.NoError(t, err, file)
 	}
-	assert.Subset(t, features, unmined)
 }
 
 func TestManualNamesEverySiteAndFeature(t *testing.T) {
