@@ -27,39 +27,39 @@ const (
 // Settings is the content of corpus.toml. [ParseSettings] fills in the defaults.
 type Settings struct {
 	// Format is the oldest format that a reader must know.
-	Format int `toml:"format"`
+	Format int `toml:"format" json:"format"`
 	// ID identifies the corpus in history, across moves.
-	ID        string             `toml:"id"`
-	Decoder   Decoder            `toml:"decoder"`
-	Roundtrip *Roundtrip         `toml:"roundtrip"`
-	Policy    Policy             `toml:"policy"`
-	Bazel     Bazel              `toml:"bazel"`
-	Areas     map[string]Area    `toml:"areas"`
-	Releases  map[string]Release `toml:"releases"`
-	Waivers   []Waiver           `toml:"waiver"`
+	ID        string             `toml:"id" json:"id"`
+	Decoder   Decoder            `toml:"decoder" json:"decoder"`
+	Roundtrip *Roundtrip         `toml:"roundtrip" json:"roundtrip"`
+	Policy    Policy             `toml:"policy" json:"policy"`
+	Bazel     Bazel              `toml:"bazel" json:"bazel"`
+	Areas     map[string]Area    `toml:"areas" json:"areas"`
+	Releases  map[string]Release `toml:"releases" json:"releases"`
+	Waivers   []Waiver           `toml:"waiver" json:"waiver"`
 }
 
 // Decoder says how to build and run today's decoder, and what of its answer counts.
 type Decoder struct {
-	Build    []string `toml:"build"`
-	Run      []string `toml:"run"`
-	Protocol Protocol `toml:"protocol"`
+	Build    []string `toml:"build" json:"build"`
+	Run      []string `toml:"run" json:"run"`
+	Protocol Protocol `toml:"protocol" json:"protocol"`
 	// Timeout bounds the work on one fixture, and StartTimeout a worker's start.
-	Timeout      Duration `toml:"timeout"`
-	StartTimeout Duration `toml:"start_timeout"`
+	Timeout      Duration `toml:"timeout" json:"timeout"`
+	StartTimeout Duration `toml:"start_timeout" json:"start_timeout"`
 	// Jobs is the number of decoders at a time; 0 means one for each core.
-	Jobs int               `toml:"jobs"`
-	Env  map[string]string `toml:"env"`
+	Jobs int               `toml:"jobs" json:"jobs"`
+	Env  map[string]string `toml:"env" json:"env"`
 	// MaxOutput bounds each output stream of a program, and a worker's line.
-	MaxOutput Size     `toml:"max_output"`
-	Values    Values   `toml:"values"`
-	Messages  Messages `toml:"messages"`
+	MaxOutput Size     `toml:"max_output" json:"max_output"`
+	Values    Values   `toml:"values" json:"values"`
+	Messages  Messages `toml:"messages" json:"messages"`
 	// Ignore holds JSON pointers that are left out of a value; * matches one step.
-	Ignore           []string `toml:"ignore"`
-	RefusalExitCodes []int    `toml:"refusal_exit_codes"`
+	Ignore           []string `toml:"ignore" json:"ignore"`
+	RefusalExitCodes []int    `toml:"refusal_exit_codes" json:"refusal_exit_codes"`
 	// CrashPatterns holds regular expressions. Nil stands for the built-in ones,
 	// which know the uncaught-exception traces of the common runtimes.
-	CrashPatterns []string `toml:"crash_patterns"`
+	CrashPatterns []string `toml:"crash_patterns" json:"crash_patterns"`
 }
 
 // Protocol is the way in which icecore talks to a decoder.
@@ -93,9 +93,9 @@ const (
 
 // Roundtrip rewrites each readable fixture and compares the result with it.
 type Roundtrip struct {
-	Run     []string `toml:"run"`
-	Ignore  []string `toml:"ignore"`
-	Compare Compare  `toml:"compare"`
+	Run     []string `toml:"run" json:"run"`
+	Ignore  []string `toml:"ignore" json:"ignore"`
+	Compare Compare  `toml:"compare" json:"compare"`
 }
 
 // Compare says what a round trip must preserve.
@@ -109,32 +109,32 @@ const (
 
 // Policy is what the corpus as a whole must cover.
 type Policy struct {
-	RequireFeatures []string       `toml:"require_features"`
-	CoverReleases   *CoverReleases `toml:"cover_releases"`
+	RequireFeatures []string       `toml:"require_features" json:"require_features"`
+	CoverReleases   *CoverReleases `toml:"cover_releases" json:"cover_releases"`
 }
 
 // CoverReleases demands a fixture for each tag that matches Tags, from Since on.
 type CoverReleases struct {
-	Tags  string `toml:"tags"`
-	Since string `toml:"since"`
+	Tags  string `toml:"tags" json:"tags"`
+	Since string `toml:"since" json:"since"`
 }
 
 // Bazel holds what the Gazelle extension needs.
 type Bazel struct {
 	// Decoder is the label of the target that takes the place of the build command.
-	Decoder string `toml:"decoder"`
-	Shards  int    `toml:"shards"`
+	Decoder string `toml:"decoder" json:"decoder"`
+	Shards  int    `toml:"shards" json:"shards"`
 }
 
 // Area is a folder whose fixtures share one kind of provenance.
 type Area struct {
-	Kind Kind `toml:"kind"`
+	Kind Kind `toml:"kind" json:"kind"`
 	// Exclude holds globs, relative to the area, of files that are no fixtures.
-	Exclude []string `toml:"exclude"`
+	Exclude []string `toml:"exclude" json:"exclude"`
 	// SoleWitness admits only a fixture that shows what no other does.
-	SoleWitness bool `toml:"sole_witness"`
+	SoleWitness bool `toml:"sole_witness" json:"sole_witness"`
 	// Permanent forbids any change of outcome, code or site.
-	Permanent bool `toml:"permanent"`
+	Permanent bool `toml:"permanent" json:"permanent"`
 }
 
 // Excludes reports whether the path, relative to the area, is no fixture.
@@ -161,17 +161,17 @@ const (
 
 // Release pins a name that entries cite.
 type Release struct {
-	Commit string `toml:"commit"`
+	Commit string `toml:"commit" json:"commit"`
 	// Tag is false for a release that has no tag; see [Release.Tagged].
-	Tag *bool `toml:"tag"`
+	Tag *bool `toml:"tag" json:"tag"`
 	// Package is the package URL of a release that has no commit.
-	Package string `toml:"package"`
+	Package string `toml:"package" json:"package"`
 	// Skip says why the release needs no fixture.
-	Skip string `toml:"skip"`
+	Skip string `toml:"skip" json:"skip"`
 	// Build, Run and Protocol override the decoder's at this release.
-	Build    []string `toml:"build"`
-	Run      []string `toml:"run"`
-	Protocol Protocol `toml:"protocol"`
+	Build    []string `toml:"build" json:"build"`
+	Run      []string `toml:"run" json:"run"`
+	Protocol Protocol `toml:"protocol" json:"protocol"`
 }
 
 // Tagged reports whether the release's name is that of a git tag.
@@ -180,11 +180,11 @@ func (r Release) Tagged() bool { return r.Package == "" && (r.Tag == nil || *r.T
 // Waiver excuses one exact finding of verify.
 type Waiver struct {
 	// Subject is what the finding is about: a fixture, a release or a setting.
-	Subject string `toml:"subject"`
-	Status  string `toml:"status"`
+	Subject string `toml:"subject" json:"subject"`
+	Status  string `toml:"status" json:"status"`
 	// Finding tells this finding from any later one on the same subject.
-	Finding string `toml:"finding"`
-	Reason  string `toml:"reason"`
+	Finding string `toml:"finding" json:"finding"`
+	Reason  string `toml:"reason" json:"reason"`
 }
 
 // AreaOf returns the name of the area that holds a path of the corpus.

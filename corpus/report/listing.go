@@ -93,19 +93,26 @@ type Detail struct {
 	SnapshotIsJSON bool   `json:"-"`
 }
 
+type jsonDetail struct {
+	*Detail
+	Value  jsontext.Value `json:"value,omitzero"`
+	Output []byte         `json:"output_base64,omitzero"`
+}
+
+func (d *Detail) json() jsonDetail {
+	if d.SnapshotIsJSON {
+		return jsonDetail{Detail: d, Value: d.Snapshot}
+	}
+	return jsonDetail{Detail: d, Output: d.Snapshot}
+}
+
 // Write writes the fixture as text or as JSON.
 func (d *Detail) Write(w io.Writer, format Format, style Style) error {
 	if format == JSON {
-		doc := struct {
+		return encodeJSON(w, struct {
 			Schema int `json:"schema"`
-			*Detail
-			Value  jsontext.Value `json:"value,omitzero"`
-			Output []byte         `json:"output_base64,omitzero"`
-		}{Schema: schema, Detail: d, Output: d.Snapshot}
-		if d.SnapshotIsJSON {
-			doc.Value, doc.Output = d.Snapshot, nil
-		}
-		return encodeJSON(w, doc)
+			jsonDetail
+		}{schema, d.json()})
 	} else if format != Text {
 		return onlyTextAndJSON(format)
 	}

@@ -101,6 +101,7 @@ Exit codes: 0 all holds; 1 something does not, or the command refused;
 
 		listCommand(),
 		showCommand(),
+		dumpCommand(),
 		compareCommand(),
 		matrixCommand(),
 		bisectCommand(),

@@ -17,8 +17,8 @@ import (
 type Scenario struct {
 	// Expect holds exact values, and AtLeast lower bounds. A table stands for an
 	// object, of which only the named fields count.
-	Expect  map[string]any `toml:"expect"`
-	AtLeast map[string]any `toml:"at_least"`
+	Expect  map[string]any `toml:"expect" json:"expect"`
+	AtLeast map[string]any `toml:"at_least" json:"at_least"`
 }
 
 // expectation is one demand on one semantic field.

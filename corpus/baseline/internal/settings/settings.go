@@ -25,28 +25,28 @@ const Format = 1
 // Settings is the content of baseline.toml, with the defaults filled in.
 type Settings struct {
 	// Format is the oldest format that a reader must know.
-	Format    int     `toml:"format"`
-	Name      string  `toml:"name"`
-	Seeds     []int64 `toml:"seeds"`
-	FullSeeds []int64 `toml:"full_seeds"`
+	Format    int     `toml:"format" json:"format"`
+	Name      string  `toml:"name" json:"name"`
+	Seeds     []int64 `toml:"seeds" json:"seeds"`
+	FullSeeds []int64 `toml:"full_seeds" json:"full_seeds"`
 	// Reference is the backend whose runs the golden manifest holds.
-	Reference string `toml:"reference"`
+	Reference string `toml:"reference" json:"reference"`
 	// Timestamp goes into the golden manifest, in the place of the time of day.
-	Timestamp string            `toml:"timestamp"`
-	Timeout   manifest.Duration `toml:"timeout"`
-	Jobs      int               `toml:"jobs"`
+	Timestamp string            `toml:"timestamp" json:"timestamp"`
+	Timeout   manifest.Duration `toml:"timeout" json:"timeout"`
+	Jobs      int               `toml:"jobs" json:"jobs"`
 
-	Digests  []string `toml:"digests"`
-	Counts   []string `toml:"counts"`
-	Canaries []string `toml:"canaries"`
+	Digests  []string `toml:"digests" json:"digests"`
+	Counts   []string `toml:"counts" json:"counts"`
+	Canaries []string `toml:"canaries" json:"canaries"`
 
-	Backends      map[string]Backend  `toml:"backends"`
-	EveryScenario Scenario            `toml:"every_scenario"`
-	Scenarios     map[string]Scenario `toml:"scenarios"`
-	Changes       []Change            `toml:"change"`
+	Backends      map[string]Backend  `toml:"backends" json:"backends"`
+	EveryScenario Scenario            `toml:"every_scenario" json:"every_scenario"`
+	Scenarios     map[string]Scenario `toml:"scenarios" json:"scenarios"`
+	Changes       []Change            `toml:"change" json:"change"`
 
 	// Rules is Digests, Counts and Canaries, ready for use.
-	Rules hygiene.Rules `toml:"-"`
+	Rules hygiene.Rules `toml:"-" json:"-"`
 
 	file         tomlfile.File
 	expectations map[string][]expectation
@@ -54,20 +54,20 @@ type Settings struct {
 
 // Backend is one implementation of the producer.
 type Backend struct {
-	Version     string            `toml:"version"`
-	Build       []string          `toml:"build"`
-	Run         []string          `toml:"run"`
-	Malformed   []string          `toml:"malformed"`
-	Performance []string          `toml:"performance"`
-	Env         map[string]string `toml:"env"`
+	Version     string            `toml:"version" json:"version"`
+	Build       []string          `toml:"build" json:"build"`
+	Run         []string          `toml:"run" json:"run"`
+	Malformed   []string          `toml:"malformed" json:"malformed"`
+	Performance []string          `toml:"performance" json:"performance"`
+	Env         map[string]string `toml:"env" json:"env"`
 	// Bazel is the label of the target that takes the place of the build command.
-	Bazel string `toml:"bazel"`
+	Bazel string `toml:"bazel" json:"bazel"`
 }
 
 // Change records why the golden manifest's semantic fields were changed.
 type Change struct {
-	Reason string   `toml:"reason"`
-	Fields []string `toml:"fields"`
+	Reason string   `toml:"reason" json:"reason"`
+	Fields []string `toml:"fields" json:"fields"`
 }
 
 // Parse reads the content of a baseline.toml. The name is for messages.
