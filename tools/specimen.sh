@@ -1,0 +1,139 @@
+#!/usr/bin/env bash
+# Has this checkout's icecore write a corpus or a baseline, for fixtures/manifest.
+# Together the specimens use every stored key.
+#
+#   tools/specimen.sh exec|worker|baseline OUT
+# shellcheck disable=SC2016 # The recorded commands expand their own arguments.
+set -euo pipefail
+kind=${1:?name a specimen} out=${2:?name the folder to write}
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+go -C "$(dirname "$0")" build -o "$work/bin/icecore" ./cmd/icecore
+export PATH=$work/bin:$PATH GIT_CONFIG_GLOBAL=/dev/null
+git init -q "$work/project"
+cd "$work/project"
+
+commit() {
+  git add -A
+  git -c user.name=specimen -c user.email=specimen@example.com commit -qm "$1"
+}
+
+# set_keys HEADER LINE... adds lines below a table's header in corpus.toml.
+set_keys() {
+  HEADER=$1 LINES=$(printf '%s\n' "${@:2}") awk '1; $0 == ENVIRON["HEADER"] { print ENVIRON["LINES"] }' c/corpus.toml >"$work/edited"
+  cp "$work/edited" c/corpus.toml
+}
+
+# An exec decoder, with every sort of provenance and of release.
+specimen_exec() {
+  mkdir -p data/index/empty
+  echo '{"tempo": 120.50, "big": 12345678901234567890123, "readAt": 1, "name": "gr\u00f6\u00dfe"}' >data/song.json
+  echo 'segment' >data/index/segment
+  commit v1 && git tag v1 && git tag v1.1
+
+  icecore init c -- sh read.sh '{}'
+  cat >c/read.sh <<'SH'
+if [ -d "$1" ]; then cd "$1" && find . | sort; exit; fi
+if ! grep -q '[}.]$' "$1"; then echo "the file is cut short" >&2; exit 65; fi
+cat "$1"
+SH
+  set_keys '[decoder]' 'build = ["true"]' 'timeout = "20s"' 'jobs = 1' 'env = { MODE = "strict" }' 'max_output = "1MiB"' \
+    'ignore = ["/readAt"]' 'refusal_exit_codes = [1, 65]' "crash_patterns = ['^fatal:']"
+  set_keys '[areas.derived]' 'exclude = ["**/*.md"]'
+  printf '%s\n' '' '# A comment, which commands keep.' '[policy]' 'require_features = ["prose"]' \
+    'cover_releases = { tags = "v*", since = "v1" }' '' '[bazel]' 'decoder = "//:reader"' 'shards = 2' >>c/corpus.toml
+  icecore area truncated --kind derived --permanent --sole-witness
+
+  icecore release v1.1 --skip 'writes what v1 wrote' --build 'true v1.1' --run 'cat {}' --protocol exec
+  icecore release nightly --commit HEAD
+  icecore release 0.9 --package pkg:generic/song@0.9
+  icecore mine data/song.json --release v1 --note 'a long number, and an ignored field'
+  icecore record recorded/steady.txt --release nightly -- sh -c 'echo Steady. >"$0"' '{out}'
+  icecore record recorded/varying.txt --release 0.9 -- sh -c 'echo "Process $$." >"$0"' '{out}'
+  icecore add data/index --from 'the layout of an index' --release v1
+  icecore derive truncate mined/song.v1.json --area truncated --at 9 --hint 'cut short'
+  icecore derive patch mined/song.v1.json --as spaced.json --splice 1:0:2020 --same-value-as mined/song.v1.json
+  for name in 'my größe (1)' dropped muted; do echo "The file $name." >"$work/$name.txt"; done
+  icecore add "$work"/*.txt --from 'the manual' --covers prose
+  echo 'No fixture.' >c/derived/README.md
+  commit 'Freeze'
+
+  icecore retire derived/dropped.txt --reason 'it held a name'
+  sed -i '1i case $1 in */muted.txt) exit 1 ;; esac' c/read.sh
+  icecore accept derived/muted.txt --reason 'such files are no longer read' --hint 'convert it with v1'
+  sed -i 's|"/readAt"|&, "/elapsed"|' c/corpus.toml
+  icecore waive decoder.ignore --reason 'elapsed is the time of reading'
+  icecore check
+  icecore verify
+}
+
+# A worker, with facts, sites, a round trip, and values kept as digests.
+specimen_worker() {
+  icecore init c --protocol worker --values digest -- sh serve.sh
+  cat >c/serve.sh <<'SH'
+echo '{"protocol":1,"input":"bytes"}'
+while read -r request; do
+  case $request in
+  *newer*) echo '{"outcome":"refused","code":"TooNew","message":"needs format 2","site":"ladder","facts":{"format":"2"}}' ;;
+  *) echo '{"outcome":"readable","value":{"tempo":120},"facts":{"format":"1"},"features":["tempo"]}' ;;
+  esac
+done
+SH
+  set_keys '[decoder]' 'start_timeout = "1m"' 'messages = "ignore"'
+  printf '%s\n' '' '[roundtrip]' 'run = ["cat"]' 'compare = "values"' 'ignore = ["/tracks/*/name"]' >>c/corpus.toml
+  echo old >old.song && echo new >newer.song
+  icecore add old.song newer.song --from 'the manual'
+  sed -i 's/"tempo":120/"tempo":120.5/; s/"ladder"/"header"/' c/serve.sh
+  icecore accept --reason 'tempo is a fraction, and the ladder is part of the header'
+  icecore check
+}
+
+specimen_baseline() {
+  mkdir c
+  cat >c/baseline.toml <<'TOML'
+format = 1
+name = "wire"
+seeds = [1, 2]
+full_seeds = [3]
+reference = "first"
+timestamp = "2000-01-01T00:00:00Z"
+timeout = "20s"
+jobs = 1
+digests = ["/semantic/profile"]
+counts = ["sizes"]
+canaries = ["canary-payload"]
+
+[backends.first]
+version = "1"
+build = ["true"]
+run = ["sh", "produce.sh", "{seed}", "{scenario}"]
+malformed = ["sh", "produce.sh", "{seed}", "malformed"]
+performance = ["sh", "produce.sh", "{seed}", "performance"]
+env = { MODE = "first" }
+bazel = "//:producer"
+
+[backends.second]
+run = ["sh", "produce.sh", "{seed}", "{scenario}"]
+
+[every_scenario]
+expect = { errors.total = 0 }
+
+[scenarios.echo]
+at_least = { frames = 4 }
+TOML
+  cat >c/produce.sh <<'SH'
+case $2 in
+malformed) echo '{"cases":[{"name":"flipped","class":"integrity","outcome":"rejected","bucket":"bad_tag"},{"name":"valid","class":"control","outcome":"accepted"}]}' ;;
+performance) echo '{"seconds":{"encode":0.00002}}' ;;
+*) echo '{"semantic":{"frames":4,"errors":{"total":0},"profile":"0123456789abcdef"},"trace":["open","close"],"shape":{"sizes":[64,'"$1"']}}' ;;
+esac
+SH
+  icecore baseline generate
+  sed -i 's/"frames":4/"frames":5/' c/produce.sh
+  icecore baseline generate --force --reason 'every message is acknowledged'
+  icecore audit --no-timing
+}
+
+"specimen_$kind"
+cp -R c "$out"
