@@ -130,6 +130,8 @@ performance) echo '{"seconds":{"encode":0.00002}}' ;;
 esac
 SH
   icecore baseline generate
+  # The first ceilings depend on the load of the machine.
+  sed -i -E 's/under_[0-9a-z]+/under_60s/' c/performance-baseline.json
   sed -i 's/"frames":4/"frames":5/' c/produce.sh
   icecore baseline generate --force --reason 'every message is acknowledged'
   icecore audit --no-timing
