@@ -1,0 +1,29 @@
+//go:build e2e
+
+// Package specimens runs the corpora and baselines that fixtures/manifest holds.
+// Their verdicts there prove that they open; this proves that they still pass.
+package specimens
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/icecore-dev/icecore/tools/internal/e2e"
+)
+
+func TestSpecimensStillPass(t *testing.T) {
+	icecore := e2e.Build(t, "tools/cmd/icecore")
+	specimens, err := filepath.Glob(filepath.Join(e2e.Root(), "fixtures/manifest/recorded/*"))
+	require.NoError(t, err)
+	require.NotEmpty(t, specimens)
+	for _, specimen := range specimens {
+		t.Run(filepath.Base(specimen), func(t *testing.T) {
+			dir := t.TempDir()
+			require.NoError(t, os.CopyFS(dir, os.DirFS(specimen)))
+			e2e.Run(t, dir, icecore, "audit", "--no-timing").Exits(0)
+		})
+	}
+}
