@@ -164,12 +164,18 @@ func (k *checker) check(ctx context.Context, hasher *pin.Hasher, t *tally, at pl
 	}
 	r := report.Result{Status: report.OK}
 	if run := k.opts.Runner; run != nil {
-		o, err := run.Observe(ctx, f)
+		expected := e.ValueSHA256
+		if k.Settings.Roundtrip != nil { // It needs the value itself.
+			expected = ""
+		}
+		o, same, err := run.ObserveExpecting(ctx, f, expected)
 		if err != nil {
 			return r, err
 		}
 		t.addFeatures(o.Features)
-		r = k.judgeCase(at.path, e, snapshot).Judge(o)
+		owed := k.judgeCase(at.path, e, snapshot)
+		owed.SameValue = same
+		r = owed.Judge(o)
 		if r.Status == report.OK && o.Outcome == decoder.Readable && k.Settings.Roundtrip != nil {
 			if r, err = k.roundtrip(ctx, run, f, e, o); err != nil {
 				return r, err

@@ -193,10 +193,5 @@ func (r Release) check(c *checker, name string) {
 func isObjectID(s string) bool { return isHex(s, 40) || isHex(s, 64) }
 
 func isHex(s string, length int) bool {
-	for i := range len(s) {
-		if (s[i] < '0' || s[i] > '9') && (s[i] < 'a' || s[i] > 'f') {
-			return false
-		}
-	}
-	return len(s) == length
+	return len(s) == length && strings.TrimLeft(s, "0123456789abcdef") == ""
 }

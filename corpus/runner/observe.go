@@ -27,16 +27,25 @@ type Observation = decoder.Result
 // Observe runs the decoder on a fixture. An error is not about the fixture: the
 // decoder does not build or start, a file cannot be read, or ctx has ended.
 func (r *Runner) Observe(ctx context.Context, f Fixture) (Observation, error) {
-	return r.observe(ctx, f, 0)
+	return r.observe(ctx, f, 0, nil)
+}
+
+// ObserveExpecting is [Runner.Observe] for a caller that needs the value only if
+// its SHA-256 is not the given one, in hex. If it is, the observation may come
+// without it and same is true, which spares parsing it.
+func (r *Runner) ObserveExpecting(ctx context.Context, f Fixture, digest string) (o Observation, same bool, err error) {
+	known := knownValue{digest: digest}
+	o, err = r.observe(ctx, f, 0, &known)
+	return o, known.seen, err
 }
 
 // ObserveAgain is [Runner.Observe] in a process that serves no call of Observe,
 // so that the two agree only if nothing of one process's state shows.
 func (r *Runner) ObserveAgain(ctx context.Context, f Fixture) (Observation, error) {
-	return r.observe(ctx, f, 1)
+	return r.observe(ctx, f, 1, nil)
 }
 
-func (r *Runner) observe(ctx context.Context, f Fixture, turn int) (Observation, error) {
+func (r *Runner) observe(ctx context.Context, f Fixture, turn int, known *knownValue) (Observation, error) {
 	err := r.prepared.do(r.prepare)
 	if err == nil && r.config.Func == nil {
 		err = r.Build(ctx)
@@ -53,7 +62,7 @@ func (r *Runner) observe(ctx context.Context, f Fixture, turn int) (Observation,
 	case r.config.Func != nil:
 		o, err = r.call(ctx, &private)
 	case r.config.Decoder.Protocol == manifest.Worker:
-		o, err = r.ask(ctx, &s.workers[turn], &private)
+		o, err = r.ask(ctx, &s.workers[turn], &private, known)
 	default:
 		o, err = r.exec(ctx, &private)
 	}

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -17,7 +16,6 @@ import (
 	"github.com/icecore-dev/icecore/corpus/fault"
 	"github.com/icecore-dev/icecore/corpus/internal/plain"
 	"github.com/icecore-dev/icecore/corpus/internal/process"
-	"github.com/icecore-dev/icecore/corpus/internal/value"
 	"github.com/icecore-dev/icecore/decoder"
 )
 
@@ -41,19 +39,6 @@ type greeting struct {
 	Protocol int          `json:"protocol"`
 	Input    decoder.Mode `json:"input"`
 }
-
-type answer struct {
-	Outcome  decoder.Outcome   `json:"outcome"`
-	Value    jsontext.Value    `json:"value"`
-	Code     string            `json:"code"`
-	Message  string            `json:"message"`
-	Site     string            `json:"site"`
-	Facts    map[string]string `json:"facts"`
-	Features []string          `json:"features"`
-}
-
-// lenient lets a value through that is not strict JSON; it is compared as bytes.
-var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
 func (r *Runner) startWorker(ctx context.Context) (*worker, error) {
 	d := &r.config.Decoder
@@ -97,14 +82,9 @@ func (r *Runner) startWorker(ctx context.Context) (*worker, error) {
 	return nil, fault.Undecided.Errorf("the worker `%s` does not start: %s", plain.Command(d.Run...), problem)
 }
 
-func strayLine(line []byte, expected string) string {
-	return fmt.Sprintf("the worker printed a line on standard output that is not %s; logs belong on standard error\n%s",
-		expected, plain.Clip(string(bytes.TrimSpace(line)), 300))
-}
-
 // ask puts one fixture to the worker in a slot, starting one if need be. A worker
 // that fails is killed, and leaves the slot empty.
-func (r *Runner) ask(ctx context.Context, in **worker, private *privateCopy) (o Observation, err error) {
+func (r *Runner) ask(ctx context.Context, in **worker, private *privateCopy, known *knownValue) (o Observation, err error) {
 	if *in != nil && (*in).gone() {
 		(*in).Close()
 		*in = nil
@@ -144,7 +124,11 @@ func (r *Runner) ask(ctx context.Context, in **worker, private *privateCopy) (o 
 	case err != nil:
 		o = crashed("%s", w.postMortem("without an answer"))
 	default:
-		o = w.parse(line)
+		o = parseAnswer(known.cut(line))
+		// A second line would pass for the answer to the next fixture.
+		if extra, _ := w.answers.Peek(w.answers.Buffered()); o.Outcome != Crashed && len(bytes.TrimSpace(extra)) > 0 {
+			o = crashed("%s", strayLine(extra, "the one answer to its request"))
+		}
 	}
 	if o.Outcome == Crashed || o.Outcome == TimedOut {
 		w.Close()
@@ -203,29 +187,6 @@ func (w *worker) readLine() ([]byte, error) {
 			return line, err
 		}
 	}
-}
-
-func (w *worker) parse(line []byte) Observation {
-	var a answer
-	err := json.Unmarshal(line, &a, lenient)
-	o := Observation{Outcome: a.Outcome, Value: a.Value, Code: a.Code, Message: a.Message, Site: a.Site, Facts: a.Facts, Features: a.Features}
-	if bad, ok := errors.AsType[*json.SemanticError](err); ok && a.Outcome != "" {
-		return crashed("the worker's answer has the wrong type at %s; code, message, site, each fact and each feature are strings", bad.JSONPointer)
-	}
-	if bad, ok := errors.AsType[*jsontext.SyntacticError](err); ok && strings.Count(string(bad.JSONPointer), "/") > value.MaxDepth {
-		return crashed("the worker's answer is nested past icecore's limit of %d levels", value.MaxDepth)
-	}
-	if err != nil && a.Outcome != "" {
-		return crashed("the worker's answer is not valid JSON: %s", plain.Clip(err.Error(), 300))
-	}
-	if !settle(&o) {
-		return crashed("%s", strayLine(line, `an answer with the outcome "readable" or "refused"`))
-	}
-	// A second line would pass for the answer to the next fixture.
-	if extra, _ := w.answers.Peek(w.answers.Buffered()); len(bytes.TrimSpace(extra)) > 0 {
-		return crashed("%s", strayLine(extra, "the one answer to its request"))
-	}
-	return o
 }
 
 func (w *worker) gone() bool {

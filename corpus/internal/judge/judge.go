@@ -26,7 +26,9 @@ type Case struct {
 	Owed     manifest.Verdict
 	Settings *manifest.Decoder
 	// Snapshot is the owed value, where the corpus keeps it.
-	Snapshot  *value.Value
+	Snapshot *value.Value
+	// SameValue says that the observed value is known to be the owed one.
+	SameValue bool
 	Permanent bool
 	// Flags make a suggested command work on the same corpus and decoder.
 	Flags []string
@@ -95,7 +97,7 @@ func (c *Case) readable(o runner.Observation) report.Result {
 		Got:   "readable, with other facts",
 		Cause: "the decoder understands this file differently, or prints it differently",
 	}
-	if c.Settings.Values != manifest.ValuesIgnore && !c.sameText(o.Value) {
+	if c.Settings.Values != manifest.ValuesIgnore && !c.SameValue && !c.sameText(o.Value) {
 		now, err := value.New(o.Value, c.Settings.Ignore)
 		if err != nil {
 			return c.failed(runner.Observation{Outcome: runner.Crashed, Message: err.Error()})
