@@ -5,7 +5,9 @@
 package toml
 
 import (
+	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -50,6 +52,14 @@ func TestUpgrade(t *testing.T) {
 	assert.True(t, strings.HasPrefix(text, "broke (1): was readable, and is now refused\n  c/"+broken), text)
 	assert.True(t, strings.HasSuffix(text, "Start with c/"+broken+" (broke), at the top.\n"), text)
 	assert.NotContains(t, text, "rounding", "a respelled float is not a rounded one")
+
+	readme, err := os.ReadFile(filepath.Join(e2e.Root(), "README.md"))
+	require.NoError(t, err)
+	excerpt := regexp.MustCompile("(?s)```text\n(broke.*?)```").FindSubmatch(readme)
+	require.NotNil(t, excerpt)
+	for line := range strings.Lines(strings.ReplaceAll(string(excerpt[1]), "compat/", "c/")) {
+		assert.Contains(t, text, strings.TrimSuffix(line, "…\n"), "the README quotes this report")
+	}
 
 	// The steps that the report suggests lead to a pass, and the break needs its own.
 	left := e2e.Run(t, dir, icecore, "accept", "--decoder", next, "--reason", "TOML 1.1", "--format", "json").Exits(1).Statuses()
