@@ -145,6 +145,9 @@ func (m *miner) dig(ctx context.Context, search *seam.Search, release, commit st
 		if sharing[strings.ToLower(path.Base(e.Path))] > 1 || m.taken[strings.ToLower(fixture)] {
 			fixture = path.Join(m.Area, path.Dir(e.Path), path.Base(fixture))
 		}
+		if m.taken[strings.ToLower(fixture)] { // Two tags or two files are spelled alike.
+			fixture = path.Join(path.Dir(fixture), seam.Name(path.Base(e.Path), release+"."+git.Short(e.ID)))
+		}
 		var sum string
 		if problems[i] == nil {
 			sum, problems[i] = corpus.Pin(ctx, sources[i])

@@ -21,14 +21,14 @@ import (
 type Releases struct {
 	corpus *corpus.Corpus
 	writer *corpus.Writer
-	dir    string
+	repo   string
 	source *proof.Source
 }
 
 // NewReleases returns the releases in the repository at repo or, if that is empty,
 // in the corpus's own. w is the writer of c. Git is not run until it is needed.
 func NewReleases(c *corpus.Corpus, w *corpus.Writer, repo string) *Releases {
-	return &Releases{corpus: c, writer: w, dir: cmp.Or(repo, c.Dir)}
+	return &Releases{corpus: c, writer: w, repo: repo}
 }
 
 // Close ends the git process that reads the releases.
@@ -39,8 +39,10 @@ func (r *Releases) Close() {
 }
 
 func (r *Releases) open(ctx context.Context) (err error) {
-	if r.source == nil {
-		r.source, err = openReleases(ctx, r.dir)
+	if r.source == nil && r.repo == "" {
+		r.source, err = openReleases(ctx, git.Open, r.corpus.Dir)
+	} else if r.source == nil {
+		r.source, err = openReleases(ctx, git.OpenNamed, r.repo)
 	}
 	return err
 }

@@ -158,6 +158,9 @@ func (v *view) judge(ctx context.Context, q *inquiry, place string) error {
 			q.findings = append(q.findings, f)
 		}
 	}
+	if repo := v.source.Repo; c.Settings.Policy.CoverReleases != nil && repo.Narrow() && q.doubt == nil {
+		q.warnings = append(q.warnings, fmt.Sprintf("cover_releases saw only the tags of a partly fetched clone; `%s` brings any others", repo.FetchCommand()))
+	}
 	q.warnOfCorrections(today, v.rebased.Of[place], v.whole(place))
 	if len(entries)+len(q.findings) == 0 {
 		return fault.Refused.Errorf("the corpus %s has no fixture, so nothing was verified; `icecore mine` or `icecore add` freezes some", q.name)

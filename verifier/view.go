@@ -40,15 +40,15 @@ func (t *tree) view(ctx context.Context, opts Options) (v *view, err error) {
 	if v.source = own; opts.Repo == "" {
 		return v, nil
 	}
-	other, err := openReleases(ctx, opts.Repo)
+	other, err := openReleases(ctx, git.OpenNamed, opts.Repo)
 	if err == nil && !other.Repo.SameAs(t.repo) {
 		v.source = other
 	}
 	return v, err
 }
 
-func openReleases(ctx context.Context, dir string) (*proof.Source, error) {
-	repo, err := git.Open(ctx, dir)
+func openReleases(ctx context.Context, open func(context.Context, string) (*git.Repo, error), dir string) (*proof.Source, error) {
+	repo, err := open(ctx, dir)
 	if errors.Is(err, git.ErrNoRepository) {
 		return nil, fault.Invalid.Errorf("releases come from git, and %w; name the repository that has them with --repo", err)
 	} else if err != nil {
@@ -77,17 +77,19 @@ func (v *view) readPast(ctx context.Context, own *proof.Source) (err error) {
 			Cause: "a CI job clones one commit unless told otherwise (fetch-depth: 0 in actions/checkout)", Next: repo.FetchCommand(),
 		}
 	}
-	if repo.Shallow || len(own.Landed) == 0 && v.opts.Base == "" {
+	if len(own.Landed) == 0 && v.opts.Base != "" {
+		return fault.Invalid.Errorf("--base needs a commit to compare with, and this branch has none yet")
+	}
+	if repo.Shallow || len(own.Landed) == 0 {
 		v.past, err = reader.Read(ctx, history.Span{}, described)
 		return err
 	}
-	bases := own.Landed
+	bases, head := own.Landed, own.Landed[0]
 	if v.opts.Base != "" {
-		if bases, err = mergeBases(ctx, repo, v.opts.Base); err != nil {
+		if bases, err = mergeBases(ctx, repo, v.opts.Base, head); err != nil {
 			return err
 		}
 	}
-	head := own.Landed[0]
 	if slices.Contains(bases, head) {
 		v.past, err = upTo(head)
 		return err
@@ -111,16 +113,17 @@ func (v *view) readPast(ctx context.Context, own *proof.Source) (err error) {
 	return err
 }
 
-func mergeBases(ctx context.Context, repo *git.Repo, base string) ([]string, error) {
+func mergeBases(ctx context.Context, repo *git.Repo, base, head string) ([]string, error) {
 	id, err := repo.Resolve(ctx, base)
 	if errors.Is(err, git.ErrUnknown) && repo.Narrow() {
-		return nil, fault.Undecided.Errorf("--base %w, which is a clone of a part; run `git fetch --tags origin '+refs/heads/*:refs/remotes/origin/*'`", err)
+		return nil, fault.Undecided.Errorf("--base %w, which is a clone of a part; run `%s`", err,
+			repo.Suggest("fetch", "--tags", "origin", "+refs/heads/*:refs/remotes/origin/*"))
 	} else if errors.Is(err, git.ErrUnknown) {
 		return nil, fault.Invalid.Errorf("--base %w; name the branch that this work will land on, such as origin/main", err)
 	} else if err != nil {
 		return nil, err
 	}
-	bases, err := repo.MergeBases(ctx, id, "HEAD")
+	bases, err := repo.MergeBases(ctx, id, head)
 	if err == nil && len(bases) == 0 {
 		err = fault.Undecided.Errorf("--base %q and HEAD share no history, so there is nothing to compare with", base)
 	}

@@ -96,7 +96,7 @@ func openRepo(ctx context.Context, c *corpus.Corpus, dir string) (repo *git.Repo
 		if repo != nil {
 			repo.Close()
 		}
-		repo, err = git.Open(ctx, dir)
+		repo, err = git.OpenNamed(ctx, dir)
 	} else if errors.Is(err, git.ErrNoRepository) {
 		err = fault.Undecided.Errorf("%w; name the one that has its history with --repo", err)
 	}

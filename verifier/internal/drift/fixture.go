@@ -36,7 +36,7 @@ func (j *judge) removed(fixture string) {
 	sightings := j.past.Fixtures[fixture]
 	last := sightings[len(sightings)-1]
 	f := finding.Finding{
-		Subject: fixture, OnFixture: true, Status: report.Removed, ID: "bytes " + finding.Bytes(last.Entry),
+		Subject: fixture, OnFixture: true, Status: report.Removed, ID: "bytes " + finding.Bytes(last.Entry), Against: []*manifest.Settings{last.Settings},
 		Owed:  "the fixture and its entry" + at(last.State),
 		Got:   "no entry",
 		Cause: "it was deleted or renamed; a fixture keeps its path for good, and leaves only by `icecore retire`, which keeps its entry",

@@ -67,7 +67,7 @@ func (r *Repo) initFresh(ctx context.Context, dir string) (*Repo, error) {
 		return nil, fmt.Errorf("cannot check out into %q: it is no empty folder", dir)
 	}
 	env := slices.DeleteFunc(slices.Clone(r.env), func(v string) bool { return strings.HasPrefix(v, "GIT_CONFIG_") })
-	fresh := &Repo{dir: dir, env: append(env, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1")}
+	fresh := &Repo{dir: dir, flags: overrides, env: append(env, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1")}
 	if _, err := fresh.run(ctx, nil, "init", "--quiet", "--template=", "--object-format="+r.format); err != nil {
 		return nil, err
 	}

@@ -45,8 +45,10 @@ type Repo struct {
 	commonDir string // what linked work trees share
 	format    string // "sha1" or "sha256"
 	env       []string
+	flags     []string // what precedes each command
 
 	remotes func() remotes
+	current func() bool // whether git finds this repository from the current folder
 
 	mu     sync.Mutex
 	reader *reader
@@ -54,13 +56,21 @@ type Repo struct {
 }
 
 // Open opens the repository that holds dir.
-func Open(ctx context.Context, dir string) (*Repo, error) {
+func Open(ctx context.Context, dir string) (*Repo, error) { return open(ctx, dir, overrides) }
+
+// OpenNamed is [Open] for a repository that the user named. That is the consent
+// which safe.bareRepository asks for.
+func OpenNamed(ctx context.Context, dir string) (*Repo, error) {
+	return open(ctx, dir, slices.Concat(overrides, []string{"-c", "safe.bareRepository=all"}))
+}
+
+func open(ctx context.Context, dir string, flags []string) (*Repo, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, fault.Invalid.Errorf("%q is no folder", dir)
 	}
-	r := &Repo{dir: dir, env: environment(os.Environ()), trees: map[string][]Entry{}}
+	r := &Repo{dir: dir, env: environment(os.Environ()), flags: flags, trees: map[string][]Entry{}}
 	out, err := r.run(ctx, nil, "rev-parse", "--is-shallow-repository", "--show-object-format",
-		"--path-format=absolute", "--git-common-dir", "--is-inside-work-tree", "--show-cdup")
+		"--path-format=absolute", "--git-common-dir", "--git-dir", "--is-inside-work-tree", "--show-cdup")
 	switch {
 	case errors.Is(err, ErrNotInstalled):
 		return nil, fmt.Errorf("this command reads history, so git must be on PATH: %w", err)
@@ -70,7 +80,7 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 		return nil, err
 	}
 	lines := strings.Split(out, "\n")
-	if len(lines) < 5 || !filepath.IsAbs(lines[2]) {
+	if len(lines) < 6 || !filepath.IsAbs(lines[2]) {
 		return nil, errors.New("git is too old; icecore needs git 2.32 or later")
 	}
 	r.Shallow, r.format, r.commonDir = lines[0] == "true", lines[1], lines[2]
@@ -80,12 +90,27 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	if r.dir, err = filepath.EvalSymlinks(r.dir); err != nil {
 		return nil, err
 	}
-	if lines[3] == "true" {
-		r.dir = filepath.Join(r.dir, lines[4])
+	if lines[4] == "true" {
+		// Tracked files can be laid out as a git folder that claims the tree around it.
+		// Its history would stand in for the true one, and its settings can name commands.
+		if inside(lines[3], r.dir) {
+			return nil, fault.Undecided.Errorf("%s is laid out as a repository of its own, which hides the history of %s; remove its HEAD, config, objects and refs", lines[3], dir)
+		}
+		r.dir = filepath.Join(r.dir, lines[5])
 		r.Root = r.dir
 	}
 	r.remotes = sync.OnceValue(func() remotes { return r.readRemotes(ctx) })
+	r.current = sync.OnceValue(func() bool {
+		here, err := Open(ctx, ".")
+		return err == nil && here.SameAs(r)
+	})
 	return r, nil
+}
+
+// inside reports whether a path is a folder, or lies below it.
+func inside(folder, name string) bool {
+	below, err := filepath.Rel(folder, name)
+	return err == nil && filepath.IsLocal(below)
 }
 
 // Close ends the process that reads objects.
@@ -125,7 +150,7 @@ var overrides = []string{
 }
 
 func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "git", slices.Concat(overrides, args)...)
+	cmd := exec.CommandContext(ctx, "git", slices.Concat(r.flags, args)...)
 	cmd.Dir, cmd.Env = r.dir, r.env
 	return cmd
 }

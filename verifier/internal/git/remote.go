@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"github.com/icecore-dev/icecore/corpus/report"
 )
 
 // remotes is what the settings say about where a clone came from.
@@ -50,9 +52,19 @@ func (r *Repo) Narrow() bool { return r.Shallow || r.remotes().narrow }
 // FetchCommand returns the command that brings in missing history and tags.
 func (r *Repo) FetchCommand() string {
 	if r.Shallow {
-		return "git fetch --unshallow --tags"
+		return r.Suggest("fetch", "--unshallow", "--tags")
 	}
-	return "git fetch --tags"
+	return r.Suggest("fetch", "--tags")
+}
+
+// Suggest spells a git command that acts on this repository when the user types it
+// in the current folder.
+func (r *Repo) Suggest(args ...string) string {
+	words := []string{"git"}
+	if !r.current() {
+		words = append(words, "-C", r.dir)
+	}
+	return report.Command(append(words, args...)...)
 }
 
 // Prefetch makes a partial clone fetch those of the blobs that it lacks, in one

@@ -13,9 +13,11 @@ var ErrUnknown = errors.New("names no commit")
 // Resolve returns the full id of the commit that a revision names. As in git, a
 // tag beats a branch of the same name.
 func (r *Repo) Resolve(ctx context.Context, rev string) (string, error) {
-	// In two steps, because a suffix would become part of the text in ":/text".
-	id := rev
-	for _, suffix := range []string{"", "^{commit}"} {
+	id, suffixes := rev, []string{"^{commit}"}
+	if strings.HasPrefix(rev, ":/") { // A suffix would become part of the text.
+		suffixes = []string{"", "^{commit}"}
+	}
+	for _, suffix := range suffixes {
 		out, err := r.run(ctx, nil, "rev-parse", "--verify", "--quiet", "--end-of-options", id+suffix)
 		if id = strings.TrimSpace(out); saidNo(err) || strings.HasPrefix(id, "^") {
 			return "", fmt.Errorf("%q %w in %s", rev, ErrUnknown, r.dir)
@@ -34,15 +36,6 @@ func (r *Repo) MergeBases(ctx context.Context, a, b string) ([]string, error) {
 		return nil, nil
 	}
 	return strings.Fields(out), err
-}
-
-// IsAncestor reports whether one commit is, or leads to, another.
-func (r *Repo) IsAncestor(ctx context.Context, ancestor, of string) (bool, error) {
-	_, err := r.run(ctx, nil, "merge-base", "--is-ancestor", "--end-of-options", ancestor, of)
-	if saidNo(err) {
-		return false, nil
-	}
-	return err == nil, err
 }
 
 // Commit is a node of history.

@@ -161,7 +161,8 @@ func (p *prover) releases(ctx context.Context) error {
 		if f.Status != report.Unverifiable && r.Commit != "" && p.Has(ctx, r.Commit) {
 			p.commits[name] = r.Commit
 		}
-		if f.Status != report.TagMoved && f.Firm == "" && slices.ContainsFunc(fixtures, func(x string) bool { return !p.hasLanded(x) }) {
+		// Without the pinned commit, a waiver would let in new fixtures that nothing proves.
+		if (f.Status != report.TagMoved || p.commits[name] == "") && f.Firm == "" && slices.ContainsFunc(fixtures, func(x string) bool { return !p.hasLanded(x) }) {
 			f.Firm = "a fixture that cites it has not landed, so it can still be corrected"
 		}
 		if f.Status == report.TagMoved {

@@ -20,6 +20,8 @@ type Source struct {
 	// LandedName is what a message calls them.
 	Landed     []string
 	LandedName string
+
+	ancestors map[string]bool // all that Landed reaches, once it was asked for
 }
 
 // NewSource reads the tags of a repository, in which all that HEAD reaches has landed.
@@ -65,8 +67,14 @@ func (s *Source) Check(ctx context.Context, name string, r manifest.Release) (*f
 	case r.Package != "" || r.Tagged() && tagged == r.Commit && tagged != "":
 		return nil, nil
 	case !r.Tagged():
-		if landed, err := s.landed(ctx, r.Commit); landed || err != nil {
+		landed, err := s.landed(ctx, r.Commit)
+		if err != nil || landed && (tagged == "" || tagged == r.Commit) {
 			return nil, err
+		} else if landed { // Readers would take it for the tag.
+			f.Status, f.ID = report.TagMoved, "tag "+r.Commit+" became "+tagged
+			f.Owed, f.Got = fmt.Sprintf("the untagged release %s on commit %s", name, r.Commit), "a tag of that name is on commit "+tagged
+			f.Cause, f.Next = "a tag took the release's name later, or the release was declared by hand", "give the tag another name"
+			break
 		}
 		f.Owed, f.Got = fmt.Sprintf("the commit %s of the untagged release %s, as an ancestor of %s", r.Commit, name, s.LandedName), "it is none"
 		f.Cause = "the commit has not landed, or a squash or a rebase replaced it"
@@ -77,9 +85,9 @@ func (s *Source) Check(ctx context.Context, name string, r manifest.Release) (*f
 	case tagged == "":
 		f.Owed, f.Got = "the tag "+name, "no such tag"
 		f.Cause = "the tag was deleted, or never pushed or fetched, or the release was never cut"
-		f.Next = "git fetch --tags\nor, if the release is withdrawn: " + report.Command("icecore", "retire", "--release", name, "--reason", "<why>")
+		f.Next = s.Repo.FetchCommand() + "\nor, if the release is withdrawn: " + report.Command("icecore", "retire", "--release", name, "--reason", "<why>")
 		if s.LacksTags() {
-			unverifiable("the clone was made without all tags")
+			unverifiable("the clone was made without all tags (if a fetch does not bring this one, the remote lacks it too)")
 		}
 	case r.Commit == "":
 		f.Owed, f.Got, f.Firm = "a commit for the release "+name+" in "+manifest.SettingsFile, "none", "the release can be declared"
@@ -88,7 +96,7 @@ func (s *Source) Check(ctx context.Context, name string, r manifest.Release) (*f
 		f.Status, f.ID = report.TagMoved, "tag "+r.Commit+" became "+tagged
 		f.Owed, f.Got = fmt.Sprintf("the tag %s on commit %s", name, r.Commit), "it is on commit "+tagged
 		f.Cause = "the release was cut again, or this clone has a stale tag"
-		f.Next = "git fetch --tags --force\nor put the tag back: " + report.Command("git", "tag", "--force", name, r.Commit)
+		f.Next = s.Repo.Suggest("fetch", "--tags", "--force") + "\nor put the tag back: " + s.Repo.Suggest("tag", "--force", name, r.Commit)
 	}
 	return f, nil
 }
@@ -97,15 +105,17 @@ func (s *Source) landed(ctx context.Context, commit string) (bool, error) {
 	if slices.Contains(s.Landed, commit) {
 		return true, nil
 	}
-	if !s.Has(ctx, commit) {
-		return false, ctx.Err()
-	}
-	for _, tip := range s.Landed {
-		if is, err := s.Repo.IsAncestor(ctx, commit, tip); is || err != nil {
-			return is, err
+	if s.ancestors == nil {
+		commits, err := s.Repo.Commits(ctx, git.Range{Tips: s.Landed})
+		if err != nil {
+			return false, err
+		}
+		s.ancestors = make(map[string]bool, len(commits))
+		for _, c := range commits {
+			s.ancestors[c.ID] = true
 		}
 	}
-	return false, nil
+	return s.ancestors[commit], nil
 }
 
 // uncovered finds the tags that the policy demands a fixture for, and that have none.
