@@ -53,10 +53,23 @@ func TestRepository(t *testing.T) {
 		assert.Equal(t, first.all, r.remoteHits)
 		assert.Equal(t, r.runners["total"], r.runners["remote cache hit"]+r.runners["internal"], "nothing is compiled either")
 	})
+	t.Run("the tests are hermetic", func(t *testing.T) { testHermetic(t, w, first.all) })
 	t.Run("changes", func(t *testing.T) { testChanges(t, w, first.all) })
 	t.Run("layers", func(t *testing.T) { testLayers(t, w) })
 	t.Run("rules", func(t *testing.T) { testRules(t, w) })
 	t.Run("people only read the cache", func(t *testing.T) { assert.Equal(t, written, cache.writes(t)) })
+}
+
+// testHermetic runs one test of each kind with no program on its PATH.
+func testHermetic(t *testing.T, w *workspace, all []string) {
+	tests := []string{adCorpusTest, under("//fixtures/ad:forms/", all)[0], "//fixtures/bytepath:baseline_test"}
+	r := w.test(t, append([]string{"--run_under=/usr/bin/env PATH=/absent"}, tests...)...)
+	assert.Equal(t, tests, r.ran)
+	assert.Empty(t, r.failed, r.output)
+	assert.Zero(t, r.runners["local"], "each is sandboxed: %v", r.runners)
+
+	actions := w.must(t, w.bazel, "aquery", "mnemonic(TestRunner, "+strings.Join(tests, " + ")+")")
+	assert.Equal(t, len(tests), strings.Count(actions, "block-network"), "whatever the rc file says")
 }
 
 // testChanges shows what each kind of change to fixtures/ad runs again.
@@ -102,7 +115,7 @@ func testChanges(t *testing.T, w *workspace, all []string) {
 		add(t)
 		w.gazelle(t)
 		r := w.test(t, fixtures)
-		assert.Equal(t, []string{addedTest, adCorpusTest}, r.ran)
+		assert.Equal(t, []string{adCorpusTest, addedTest}, r.ran)
 		assert.Empty(t, r.failed, r.output)
 		assert.Equal(t, r.ran, w.affected(t).Targets)
 		return r
@@ -115,7 +128,7 @@ func testChanges(t *testing.T, w *workspace, all []string) {
 		require.Contains(t, w.test(t, fixtures).failed, addedTest)
 		w.run(t, "//fixtures/ad:accept", "derived/new.ad", "--reason", "a test")
 		r := w.test(t, fixtures)
-		assert.Equal(t, []string{addedTest, adCorpusTest}, r.ran)
+		assert.Equal(t, []string{adCorpusTest, addedTest}, r.ran)
 		assert.Empty(t, r.failed, r.output)
 		return r
 	})
@@ -127,6 +140,7 @@ func testChanges(t *testing.T, w *workspace, all []string) {
 		selected := w.affected(t)
 		assert.Equal(t, ad, under("//fixtures/", selected.Targets))
 		assert.Empty(t, selected.Corpora)
+		assert.Equal(t, all, r.all, "the .rsbank corpus was asked for, and neither ran nor was selected")
 		return r
 	})
 	step("change a baseline's producer", func(t *testing.T) record {
@@ -135,7 +149,7 @@ func testChanges(t *testing.T, w *workspace, all []string) {
 		assert.Equal(t, []string{"//fixtures/bytepath:baseline_test"}, r.ran)
 		require.Equal(t, r.ran, r.failed)
 		assert.Contains(t, r.log(r.ran[0]), "fixture_bytepath_drift")
-		assert.NotContains(t, r.files[r.ran[0]]["test.xml"], `name="bytepath_performance_baseline"`)
+		assert.Regexp(t, `name="bytepath_performance_baseline".*\s*<skipped`, r.files[r.ran[0]]["test.xml"], "timing stays out of a cached test")
 		return r
 	})
 	t.Run("a change to go.mod selects every test", func(t *testing.T) {

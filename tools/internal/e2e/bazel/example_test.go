@@ -3,6 +3,8 @@
 package bazel_test
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -28,5 +30,7 @@ func TestExample(t *testing.T) {
 	r = w.test(t, "//...")
 	assert.Equal(t, []string{"//corpus:derived/v1.playlist_test"}, r.failed)
 	assert.Contains(t, r.log("//corpus:derived/v1.playlist_test"), "broke")
+	// The example has no tools/bazel of its own.
+	t.Setenv("PATH", filepath.Dir(w.bazel)+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	assert.Equal(t, selection{Targets: r.all, Corpora: []string{}}, w.affected(t))
 }

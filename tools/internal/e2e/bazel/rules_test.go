@@ -216,16 +216,3 @@ func testRules(t *testing.T, w *workspace) {
 		assert.Equal(t, []string{corpusTest, folderTest}, w.test(t, flags...).failed)
 	})
 }
-
-// testLayers plants an import that runs the wrong way.
-func testLayers(t *testing.T, w *workspace) {
-	for pkg, dependency := range map[string]string{
-		"decoder": "//corpus/manifest", "corpus": "//verifier/changes", "verifier": "//tools/gazelle", "tools": "//decoder/adscript",
-	} {
-		w.restoreAfter(t)
-		w.write(t, pkg+"/planted/BUILD.bazel", `filegroup(name = "planted", srcs = ["`+dependency+`"])`)
-		_, output, code := w.try(t, w.bazel, "build", "--nobuild", "//"+pkg+"/planted")
-		assert.Equal(t, 1, code)
-		assert.Contains(t, output, "is not visible from", "%s may not import %s", pkg, dependency)
-	}
-}
