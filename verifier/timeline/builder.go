@@ -196,7 +196,7 @@ func (b *builder) build(ctx context.Context, r revision, config runner.Config) e
 		if err := b.repo.Checkout(ctx, r.Commit, config.Src); err != nil {
 			return &unusable{err}
 		}
-		if err := os.MkdirAll(config.WorkDir, 0o777); err != nil {
+		if err := git.MakeFolder(config.Src, b.folder); err != nil {
 			return &unusable{err}
 		}
 	}

@@ -58,6 +58,19 @@ func (r *Repo) Checkout(ctx context.Context, commit, dir string) error {
 	return nil
 }
 
+// MakeFolder makes a folder below a checkout, unless a symlink there leads it outside.
+func MakeFolder(checkout, below string) error {
+	root, err := os.OpenRoot(checkout)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if err := root.MkdirAll(below, 0o777); err != nil {
+		return fmt.Errorf("its checkout cannot hold the folder %q: %w", below, err)
+	}
+	return nil
+}
+
 // initFresh starts an empty repository in dir, to which no settings of the user's apply.
 func (r *Repo) initFresh(ctx context.Context, dir string) (*Repo, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {

@@ -105,10 +105,10 @@ func (j Job) build(ctx context.Context, src, dir string) error {
 	if j.Repo != nil && j.Repo.Root != "" {
 		if below, err := filepath.Rel(j.Repo.Root, j.Corpus.Dir); err == nil && filepath.IsLocal(below) {
 			config.WorkDir = filepath.Join(src, below)
+			if err := git.MakeFolder(src, below); err != nil {
+				return fmt.Errorf("at the release %s, %w", j.Name, err)
+			}
 		}
-	}
-	if err := os.MkdirAll(config.WorkDir, 0o777); err != nil {
-		return err
 	}
 	run := runner.New(config)
 	defer run.Close()

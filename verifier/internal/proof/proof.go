@@ -123,14 +123,20 @@ func (p *prover) bytes(ctx context.Context) error {
 			Subject: r.Path, OnFixture: true, Status: report.Rewritten, Firm: "the bytes can be restored",
 			Owed: r.Owed, Got: r.Got, Cause: r.Cause, Next: r.Next,
 		}
-		switch sum, _ := corpus.Pin(ctx, file); {
+		// A symlink, here or above, may lead out of the corpus, so nothing is read through one.
+		var sum string
+		real, _ := filepath.EvalSymlinks(file)
+		if real == file {
+			sum, _ = corpus.Pin(ctx, file)
+		}
+		switch {
 		case sum == e.SHA256 && isFolder(file) == e.Folder:
 			// The snapshot is for check to judge, and the blob is judged with the claim.
 			p.damaged[r.Path] = report.OK
 			continue
 		case r.Status == report.Missing:
 			f.Status = report.Removed
-		case standsIn(file, e):
+		case real == file && standsIn(file, e):
 			f.Status = report.Unverifiable
 		}
 		p.damaged[r.Path] = f.Status
