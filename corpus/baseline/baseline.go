@@ -20,8 +20,10 @@ import (
 	"github.com/icecore-dev/icecore/corpus/baseline/internal/producer"
 	"github.com/icecore-dev/icecore/corpus/baseline/internal/settings"
 	"github.com/icecore-dev/icecore/corpus/fault"
+	"github.com/icecore-dev/icecore/corpus/internal/disk"
 	"github.com/icecore-dev/icecore/corpus/internal/folders"
 	"github.com/icecore-dev/icecore/corpus/internal/plain"
+	"github.com/icecore-dev/icecore/corpus/internal/tomlfile"
 )
 
 // SettingsFile is the file that makes a folder a baseline.
@@ -70,6 +72,9 @@ func Open(dir string, options Options) (*Set, error) {
 	if s.settings, err = s.readSettings(); err != nil {
 		return nil, err
 	}
+	if err := s.checkPlain(s.Files()...); err != nil {
+		return nil, err
+	}
 	absolute, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
@@ -90,13 +95,29 @@ func Open(dir string, options Options) (*Set, error) {
 }
 
 func (s *Set) readSettings() (*settings.Settings, error) {
-	data, err := os.ReadFile(s.path(SettingsFile))
-	if errors.Is(err, fs.ErrNotExist) {
+	if err := s.checkPlain(SettingsFile); err != nil {
+		return nil, err
+	}
+	data, err := disk.Read(s.path(SettingsFile), tomlfile.MaxSize)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, fault.Invalid.Errorf("%s has no %s, so it is no baseline", s.dir, SettingsFile)
-	} else if err != nil {
+	case errors.Is(err, disk.ErrTooLarge):
+		return nil, fault.Invalid.Errorf("%s: larger than the limit of %d MiB", s.path(SettingsFile), tomlfile.MaxSize>>20)
+	case err != nil:
 		return nil, err
 	}
 	return settings.Parse(s.path(SettingsFile), data)
+}
+
+// checkPlain refuses files of the set that are symlinks, which may lead anywhere, or pipes.
+func (s *Set) checkPlain(files ...string) error {
+	for _, file := range files {
+		if info, err := os.Lstat(s.path(file)); err == nil && !info.Mode().IsRegular() {
+			return fault.Invalid.Errorf("%s is no plain file, and icecore follows no symlink in a baseline; put the real file there", s.path(file))
+		}
+	}
+	return nil
 }
 
 // Close stops all that the set started, and removes what it built.

@@ -35,8 +35,12 @@ type file struct {
 	content []byte
 }
 
-// write writes the file whole, or not at all.
-func (f file) write(ctx context.Context) error {
+// write writes a file whole, or not at all. own is the set's folder, which is locked already.
+func (s *Set) write(ctx context.Context, own *store.Store, f file) error {
+	here, _ := os.Stat(s.dir)
+	if there, _ := os.Stat(filepath.Dir(f.name)); os.SameFile(here, there) {
+		return own.Replace(filepath.Base(f.name), f.content)
+	}
 	folder, err := store.Open(ctx, filepath.Dir(f.name), nil)
 	if err != nil {
 		return err
@@ -75,6 +79,11 @@ func (s *Set) Generate(ctx context.Context, options GenerateOptions) (written []
 	if err != nil {
 		return nil, err
 	}
+	own, err := store.Open(ctx, s.dir, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, own.Close()) }()
 	// The reason comes first: if the writer is killed, no change is left without one.
 	files, err := s.justify(out, golden, strings.TrimSpace(options.Reason))
 	if err != nil {
@@ -91,7 +100,7 @@ func (s *Set) Generate(ctx context.Context, options GenerateOptions) (written []
 		if old, err := os.ReadFile(f.name); err == nil && bytes.Equal(old, f.content) {
 			continue
 		}
-		if err := f.write(ctx); err != nil {
+		if err := s.write(ctx, own, f); err != nil {
 			return written, err
 		}
 		written = append(written, f.name)
