@@ -89,6 +89,9 @@ func (c *Corpus) Gather(files []string, opts GatherOptions) ([]Candidate, error)
 		if err != nil {
 			return nil, err
 		}
+		if err := c.notThroughSymlink(abs, info.IsDir()); err != nil {
+			return nil, err
+		}
 		top := filepath.Base(abs)
 		if info.IsDir() {
 			abs = resolve(abs)
@@ -108,6 +111,20 @@ func (c *Corpus) Gather(files []string, opts GatherOptions) ([]Candidate, error)
 		return nil, fault.Refused.Errorf("found no file to freeze below %s", strings.Join(files, ", "))
 	}
 	return all, nil
+}
+
+// notThroughSymlink refuses a path that only seems to lie in the corpus, because a
+// symlink there leads elsewhere.
+func (c *Corpus) notThroughSymlink(abs string, folder bool) error {
+	if !folder {
+		abs = filepath.Dir(abs)
+	}
+	for ; abs != filepath.Dir(abs); abs = filepath.Dir(abs) {
+		if name, inside := c.Inside(abs); inside {
+			return store.NoSymlinks(c.Dir, name)
+		}
+	}
+	return nil
 }
 
 func (c *Corpus) gather(start, top string, opts GatherOptions) (found []Candidate, err error) {

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"io/fs"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -42,7 +41,7 @@ func Init(ctx context.Context, dir string, opts InitOptions) (c *Corpus, err err
 	if err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+	if err := store.Create(dir); err != nil {
 		return nil, err
 	}
 	if c, err = at(dir); err != nil {

@@ -43,6 +43,9 @@ type Store struct {
 	staged bool
 }
 
+// Create makes the folder for a new corpus, if it is not there.
+func Create(dir string) error { return (&Store{dir: dir}).explain(os.MkdirAll(dir, 0o777)) }
+
 // Open locks the folder, calling waiting first if another writer has it, and
 // clears away what a killed writer left.
 func Open(ctx context.Context, dir string, waiting func()) (*Store, error) {
