@@ -35,6 +35,10 @@ any change is left.`,
 			if err != nil {
 				return err
 			}
+			// Taking the lock finishes what a killed writer left half made.
+			if err := locked(cmd.Context(), c, func(*corpus.Writer) error { return nil }); err != nil {
+				return err
+			}
 			proposals, err := propose(cmd, c, &decoder, fixtures)
 			if err != nil {
 				return err
