@@ -59,5 +59,5 @@ func TestSinceTellsAMistypedBaseFromAMissingOne(t *testing.T) {
 
 	_, err = changes.Since(t.Context(), r.Clone("--depth=1").Dir, first)
 	assert.Equal(t, fault.Undecided, fault.Of(err))
-	assert.ErrorContains(t, err, "git fetch")
+	assert.Regexp(t, "git -C .* fetch --unshallow --tags", err)
 }
