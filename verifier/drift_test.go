@@ -82,6 +82,12 @@ func TestTamperedFixtures(t *testing.T) {
 	for _, c := range []tampering{
 		{"a fixture and its hash are edited together", nil, func(p *project) { p.rewrite(cited, "other") }, each(report.Rewritten, cited), onceLanded},
 		{"only the bytes are edited", nil, func(p *project) { p.Write(p.in(cited), "other") }, each(report.Rewritten, cited), never},
+		{
+			"the bytes are edited behind an entry that check passes over", nil, func(p *project) {
+				p.Write(p.in(cited), "other")
+				p.change(cited, func(e *manifest.Entry) { e.SameValueAs = "derived/none" })
+			}, each(report.Rewritten, cited), never,
+		},
 		{"only the file is deleted", nil, func(p *project) { p.Remove(p.in(cited)) }, each(report.Removed, cited), never},
 		{"only the entry is deleted", nil, func(p *project) { p.Remove(p.entry(cited)) }, each(report.Removed, cited), onceLanded},
 		{"a fixture is deleted with its entry", nil, func(p *project) { p.drop(cited) }, each(report.Removed, cited), onceLanded},

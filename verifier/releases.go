@@ -59,7 +59,7 @@ func (r *Releases) Cite(ctx context.Context, name string) (manifest.Release, err
 		return release, err
 	}
 	release.Commit = cmp.Or(release.Commit, r.source.Tags[name])
-	f, err := r.source.Check(ctx, name, release)
+	f, err := r.source.Check(ctx, r.corpus.Name, name, release)
 	switch {
 	case f == nil:
 		return release, err
@@ -127,7 +127,7 @@ func (r *Releases) landedCommit(ctx context.Context, name, rev string) (string, 
 	if tagged := r.source.Tags[name]; tagged != "" && tagged != commit {
 		return "", fault.Refused.Errorf("%q is a tag of another commit; choose another name, or leave out --commit", name)
 	}
-	if f, err := r.source.Check(ctx, name, manifest.Release{Commit: commit, Tag: new(false)}); f == nil {
+	if f, err := r.source.Check(ctx, r.corpus.Name, name, manifest.Release{Commit: commit, Tag: new(false)}); f == nil {
 		return commit, err
 	}
 	return "", fault.Refused.Errorf("the commit %s is no ancestor of HEAD, so a clone may lack it; tag it, or choose one that has landed", git.Short(commit))

@@ -15,7 +15,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/icecore-dev/icecore/corpus"
 	"github.com/icecore-dev/icecore/corpus/fault"
 	"github.com/icecore-dev/icecore/corpus/manifest"
 	"github.com/icecore-dev/icecore/corpus/report"
@@ -82,6 +81,8 @@ type inquiry struct {
 }
 
 func (t *tree) inquire(ctx context.Context, opts Options) ([]*inquiry, error) {
+	stockOf, stop := t.takeStocks(ctx)
+	defer stop()
 	v, err := t.view(ctx, opts)
 	if err != nil {
 		return nil, err
@@ -93,7 +94,11 @@ func (t *tree) inquire(ctx context.Context, opts Options) ([]*inquiry, error) {
 		if _, asked := t.found[place]; !asked {
 			q.warnings = append(q.warnings, "the corpus was moved here, out of the folders that were named; name this one too, for check as well")
 		}
-		if q.err = v.judge(ctx, q, place); ctx.Err() != nil {
+		var s *stock
+		if s, q.err = stockOf(place); q.err == nil {
+			q.err = v.judge(ctx, q, place, s)
+		}
+		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
 		all = append(all, q)
@@ -115,40 +120,19 @@ func (o Options) flags() (flags []string) {
 	return flags
 }
 
-func (v *view) judge(ctx context.Context, q *inquiry, place string) error {
-	c, err := corpus.Open(q.name)
-	if err != nil {
-		return err
-	}
-	items, misfit := c.Entries(ctx)
-	if misfit != nil {
-		// An entry that does not fit its area's kind may be the sign of a relabelled
-		// area, which is a graver thing to report than a bad manifest.
-		for name, area := range c.Settings.Areas {
-			area.Kind = ""
-			c.Settings.Areas[name] = area
-		}
-		if items, err = c.Entries(ctx); err != nil {
-			return misfit
-		}
-	}
-	entries := make(map[string]*manifest.Entry, len(items))
-	for _, item := range items {
-		entries[item.Path] = item.Entry
-	}
-	past := v.past.Of[place]
-	standing, claims, err := proof.Prove(ctx, v.source, proof.Case{Corpus: c, Entries: entries, Landed: past.Landed, Reproduce: v.opts.Reproduce, Running: v.opts.Running})
-	if err == nil && misfit != nil {
-		c, err = corpus.Open(q.name)
-	}
+func (v *view) judge(ctx context.Context, q *inquiry, place string, s *stock) error {
+	c, entries, past := s.corpus, s.entries, v.past.Of[place]
+	standing, claims, err := proof.Prove(ctx, v.source, proof.Case{
+		Corpus: c, Entries: entries, Pins: s.pins, Landed: past.Landed, Reproduce: v.opts.Reproduce, Running: v.opts.Running,
+	})
 	if err != nil {
 		return err
 	}
 	today := drift.Today{Dir: q.name, Place: place, Settings: c.Settings, Entries: entries, TagBefore: func(a, b string) bool { return v.source.TagBefore(ctx, a, b) }}
 	drifts := drift.Compare(today, past, v.whole(place))
 	stands := func(f finding.Finding) bool { _, excused := f.Excuse(c.Settings.Waivers); return !excused }
-	if misfit != nil && !slices.ContainsFunc(drifts, stands) {
-		return misfit
+	if s.misfit != nil && !slices.ContainsFunc(drifts, stands) {
+		return s.misfit
 	}
 	q.settings, q.entries, q.standing = c.Settings, entries, standing
 	for _, f := range slices.Concat(drifts, claims) {

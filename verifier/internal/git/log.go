@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/icecore-dev/icecore/corpus/report"
@@ -11,6 +12,17 @@ import (
 func (r *Repo) LastChange(ctx context.Context, tip, file string) (string, error) {
 	out, err := r.run(ctx, nil, "rev-list", "--max-count=1", tip, "--", Below(file))
 	return strings.TrimSpace(out), err
+}
+
+// Touching returns the commits on the first-parent line of tip that differ from their
+// first parent in any of the selected files. It costs far less than [Repo.Diff] for each.
+func (r *Repo) Touching(ctx context.Context, tip string, paths Paths) (map[string]bool, error) {
+	out, err := r.run(ctx, nil, slices.Concat([]string{"rev-list", "--first-parent", tip, "--"}, paths)...)
+	commits := map[string]bool{}
+	for id := range strings.FieldsSeq(out) {
+		commits[id] = true
+	}
+	return commits, err
 }
 
 // Describe returns a commit as people know it.

@@ -63,11 +63,7 @@ func (r *Reader) replay(ctx context.Context, span Span, tree Tree, watched map[s
 	for dir := range watched {
 		paths = append(paths, git.Below(path.Join(dir, manifest.SettingsFile)), git.Below(path.Join(dir, manifest.EntriesDir)))
 	}
-	steps := make([]git.Step, len(span.steps))
-	for i, s := range span.steps {
-		steps[i] = s.Step
-	}
-	diffs, err := r.repo.Diff(ctx, steps, paths)
+	diffs, err := span.diff(ctx, r.repo, paths)
 	if err != nil {
 		return nil, err
 	}

@@ -23,6 +23,8 @@ import (
 type Case struct {
 	Corpus  *corpus.Corpus
 	Entries map[string]*manifest.Entry
+	// Pins holds what check, without a decoder, says of each entry.
+	Pins []report.Result
 	// Landed holds the entries that have landed. Only their false claims can be waived.
 	Landed    map[string]*manifest.Entry
 	Reproduce bool
@@ -107,16 +109,9 @@ func (p *prover) doubt(fixture, owed, got, next string) {
 
 // bytes finds the fixtures that are not what their entries pin.
 func (p *prover) bytes(ctx context.Context) error {
-	if len(p.Entries) == 0 {
-		return nil
-	}
-	checked, err := p.Corpus.Check(ctx, corpus.CheckOptions{})
-	if err != nil {
-		return err
-	}
-	for _, r := range checked.Results {
+	for _, r := range p.Pins {
 		e, file := p.Entries[r.Path], p.file(r.Path)
-		if e == nil || e.Retired != "" || r.Status != report.Edited && r.Status != report.Missing {
+		if e.Retired != "" || r.Status != report.Edited && r.Status != report.Missing {
 			continue
 		}
 		f := finding.Finding{
@@ -131,7 +126,7 @@ func (p *prover) bytes(ctx context.Context) error {
 		}
 		switch {
 		case sum == e.SHA256 && isFolder(file) == e.Folder:
-			// The snapshot is for check to judge, and the blob is judged with the claim.
+			// The blob is judged with the claim.
 			p.damaged[r.Path] = report.OK
 			continue
 		case r.Status == report.Missing:
@@ -151,7 +146,7 @@ func (p *prover) releases(ctx context.Context) error {
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		r, fixtures := declared[name], p.cited[name]
-		f, err := p.Check(ctx, name, r)
+		f, err := p.Check(ctx, p.Corpus.Name, name, r)
 		if err != nil {
 			return err
 		}

@@ -57,8 +57,8 @@ func (s *Source) Has(ctx context.Context, commit string) bool {
 	return err == nil && id == commit
 }
 
-// Check returns what is wrong with a release's pin, or nil.
-func (s *Source) Check(ctx context.Context, name string, r manifest.Release) (*finding.Finding, error) {
+// Check returns what is wrong with the pin of a release of the named corpus, or nil.
+func (s *Source) Check(ctx context.Context, corpus, name string, r manifest.Release) (*finding.Finding, error) {
 	f := &finding.Finding{Subject: name, Status: report.NoSuchRelease, ID: "missing " + r.Commit}
 	unverifiable := func(cause string) {
 		f.Status, f.Firm, f.Cause, f.Next = report.Unverifiable, "nothing is known yet", cause, s.Repo.FetchCommand()
@@ -85,13 +85,13 @@ func (s *Source) Check(ctx context.Context, name string, r manifest.Release) (*f
 	case tagged == "":
 		f.Owed, f.Got = "the tag "+name, "no such tag"
 		f.Cause = "the tag was deleted, or never pushed or fetched, or the release was never cut"
-		f.Next = s.Repo.FetchCommand() + "\nor, if the release is withdrawn: " + report.Command("icecore", "retire", "--release", name, "--reason", "<why>")
+		f.Next = s.Repo.FetchCommand() + "\nor, if the release is withdrawn: " + report.Command("icecore", "retire", "--release", name, "--corpus", corpus, "--reason", "<why>")
 		if s.LacksTags() {
 			unverifiable("the clone was made without all tags (if a fetch does not bring this one, the remote lacks it too)")
 		}
 	case r.Commit == "":
 		f.Owed, f.Got, f.Firm = "a commit for the release "+name+" in "+manifest.SettingsFile, "none", "the release can be declared"
-		f.Cause, f.Next = "the entry was written by hand, or a merge dropped the release's table", report.Command("icecore", "release", name)
+		f.Cause, f.Next = "the entry was written by hand, or a merge dropped the release's table", report.Command("icecore", "release", name, "--corpus", corpus)
 	default:
 		f.Status, f.ID = report.TagMoved, "tag "+r.Commit+" became "+tagged
 		f.Owed, f.Got = fmt.Sprintf("the tag %s on commit %s", name, r.Commit), "it is on commit "+tagged
@@ -137,7 +137,7 @@ func (p *prover) uncovered(ctx context.Context) error {
 	}
 	if policy.Since != "" && p.Tags[policy.Since] == "" && len(tags) > 0 {
 		if _, comparable := git.CompareVersions(policy.Since, tags[0].Name); !comparable {
-			f, err := p.Check(ctx, policy.Since, manifest.Release{})
+			f, err := p.Check(ctx, p.Corpus.Name, policy.Since, manifest.Release{})
 			if err != nil {
 				return err
 			}
