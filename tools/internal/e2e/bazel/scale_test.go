@@ -4,6 +4,7 @@ package bazel_test
 
 import (
 	"crypto/rand"
+	"flag"
 	"fmt"
 	"testing"
 	"time"
@@ -11,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const scaleFixtures = 2000
+var scaleFixtures = flag.Int("fixtures", 2000, "the size of BenchmarkScale's corpus")
 
 const scaleSettings = `format = 1
 id = "scale"
@@ -40,7 +41,7 @@ func BenchmarkScale(b *testing.B) {
 			w.restoreAfter(b)
 			unique := rand.Text() // No cache has a result for these files.
 			w.write(b, "scale/corpus.toml", fmt.Sprintf(scaleSettings, shards))
-			for i := range scaleFixtures {
+			for i := range *scaleFixtures {
 				w.write(b, fmt.Sprintf("scale/derived/%d.ad", i), fmt.Sprintf("open %s%d\n", unique, i))
 			}
 			w.must(b, icecore(b), "add", "--each", "scale/derived", "--from", "a benchmark", "--bin", "bazel-bin/decoder/cmd/adscript/adscript_/adscript")
@@ -59,7 +60,7 @@ func BenchmarkScale(b *testing.B) {
 			}
 			b.ReportMetric(0, "ns/op")
 			timed("gazelle", func() { w.run(b, "//:gazelle", "scale") })
-			test("cold", scaleFixtures+1+shards, 0)
+			test("cold", *scaleFixtures+1+shards, 0)
 			test("cached", 0, 0)
 
 			original := w.read(b, "scale/derived/0.ad")
@@ -72,7 +73,7 @@ func BenchmarkScale(b *testing.B) {
 			w.write(b, main, w.read(b, main)+fmt.Sprintf("\nfunc init() { os.Setenv(\"CHANGED\", %q) }\n", unique))
 			w.must(b, w.bazel, "build", "//decoder/cmd/adscript")
 			if shards == 0 {
-				test("decoder", scaleFixtures+1, 0)
+				test("decoder", *scaleFixtures+1, 0)
 			} else {
 				test("decoder", shards+1, 0)
 			}
