@@ -25,7 +25,7 @@ const (
 // most of a minute.
 func TestRepository(t *testing.T) {
 	cache := startCache(t)
-	rc := []string{"build --disk_cache= --remote_cache=" + cache.url, "build --test_env=RUN=" + rand.Text()}
+	rc := []string{shortLived, "build --disk_cache= --remote_cache=" + cache.url, "build --test_env=RUN=" + rand.Text()}
 	w := open(t, checkout(t), ".", rc...)
 
 	first := w.test(t, "--config=ci", fixtures)

@@ -13,7 +13,7 @@ import (
 
 func TestExample(t *testing.T) {
 	// With this repository's flags, the libraries that it has built need no compiling.
-	w := open(t, checkout(t), "examples/bazel", "build --disk_cache=~/.cache/icecore/bazel-disk --experimental_output_paths=strip")
+	w := open(t, checkout(t), "examples/bazel", shortLived, "build --disk_cache=~/.cache/icecore/bazel-disk --experimental_output_paths=strip")
 	r := w.test(t, "//...")
 	require.Len(t, r.all, 4)
 	require.Empty(t, r.failed, r.output)

@@ -48,6 +48,9 @@ func checkout(t testing.TB) string {
 	return dir
 }
 
+// shortLived spares a server the optimising compiler, which pays only in a long run.
+const shortLived = "startup --host_jvm_args=-XX:TieredStopAtLevel=1"
+
 // open gives the workspace in a folder of a checkout an empty output base, and further rc lines.
 func open(t testing.TB, checkout, folder string, rc ...string) *workspace {
 	w := &workspace{dir: filepath.Join(checkout, folder), bazel: filepath.Join(checkout, "tools/bazel")}
