@@ -153,6 +153,8 @@ type Decision struct {
 	// Named says that the person singled the fixture out. Without that, no break is
 	// accepted, and no chosen hint is replaced.
 	Named bool
+	// AllowSecret admits output that looks like a secret.
+	AllowSecret bool
 }
 
 // Accept sets a fixture's verdict to the proposed one, and records what it was and
@@ -161,6 +163,9 @@ func (w *Writer) Accept(ctx context.Context, p *Proposal, d Decision) (report.Re
 	c, fixture := w.corpus, p.Result.Path
 	r := report.Result{Corpus: c.Name, Path: fixture, Status: report.LeftOut}
 	if err := needReason(d.Reason); err != nil {
+		return r, err
+	}
+	if err := checkHint(d.Hint); err != nil {
 		return r, err
 	}
 	e, err := c.Entry(fixture)
@@ -208,9 +213,11 @@ func (c *Corpus) decide(p *Proposal, d Decision) (judge.Taken, error) {
 		}
 		return c.command(append(words, c.Flags...)...)
 	}
-	switch {
+	switch leak := noSecret(p.first, p.second); {
 	case p.Blocked != "":
 		return judge.Taken{}, errors.New(p.Blocked)
+	case leak != nil && !d.AllowSecret && (p.Result.Status != report.OK || d.Hint != ""):
+		return judge.Taken{}, leak
 	case broke && (!d.Named || p.NeedsHint && d.Hint == ""):
 		return judge.Taken{}, fmt.Errorf("it broke: it was readable, and is now %s\na break is accepted only by name, with the hint that its users will see: %s", judge.Describe(p.first), again())
 	case p.NeedsHint && d.Hint == "" && !d.Named:

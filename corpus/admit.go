@@ -31,6 +31,9 @@ func (c *Corpus) screen(ctx context.Context, hasher *pin.Hasher, a *applicant, a
 	if err := portable.Check(a.Path); err != nil {
 		return fmt.Errorf("%w; rename it", err)
 	}
+	if base := strings.ToLower(path.Base(a.Path)); base == attributesFile || base == ".gitignore" {
+		return fmt.Errorf("git would apply a %s to the fixtures beside it; rename it, or leave it out with the area's exclude", base)
+	}
 	var err error
 	if a.pin, err = hasher.Of(ctx, a.Source); err != nil {
 		return err

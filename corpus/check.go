@@ -99,6 +99,8 @@ func (c *Corpus) Check(ctx context.Context, opts CheckOptions) (*report.Report, 
 	}
 	if opts.Run == "" && opts.Only == nil && len(bad) == 0 {
 		c.judgeWhole(rep, tallies, opts.Runner != nil)
+	} else if opts.Run != "" && len(rep.Results) > 0 && !slices.ContainsFunc(rep.Results, func(r report.Result) bool { return r.Status != report.Retired }) {
+		rep.Warn(c.Name, "only retired fixtures match, so the decoder was not asked")
 	}
 	return rep, nil
 }
@@ -153,14 +155,16 @@ func (k *checker) check(ctx context.Context, hasher *pin.Hasher, t *tally, at pl
 	}
 	t.addEntry(e)
 	f, failure, err := k.checkPin(ctx, hasher, at, e)
-	var snapshot *value.Value
-	if err == nil && failure == nil {
-		snapshot, failure, err = k.snapshot(at.path, e)
-	}
 	if err != nil {
 		return report.Result{}, err
 	} else if failure != nil {
 		return *failure, nil
+	}
+	snapshot, failure, err := k.snapshot(at.path, e)
+	if err != nil {
+		return report.Result{}, err
+	} else if failure != nil {
+		return k.adviseOnSnapshot(ctx, f, e, *failure)
 	}
 	r := report.Result{Status: report.OK}
 	if run := k.opts.Runner; run != nil {
@@ -186,6 +190,21 @@ func (k *checker) check(ctx context.Context, hasher *pin.Hasher, t *tally, at pl
 		return k.checkTwin(e)
 	}
 	return r, nil
+}
+
+// adviseOnSnapshot offers accept as the mend for a snapshot, but only if that would
+// change no verdict on the way.
+func (k *checker) adviseOnSnapshot(ctx context.Context, f runner.Fixture, e *manifest.Entry, r report.Result) (report.Result, error) {
+	if k.opts.Runner == nil {
+		return r, nil
+	}
+	o, err := k.opts.Runner.Observe(ctx, f)
+	if status := k.judgeCase(f.Name, e, nil).Judge(o).Status; status != report.OK {
+		r.Got += fmt.Sprintf("; and the verdict does not hold either (%s)", status)
+	} else {
+		r.Next += "\nor have the decoder write it again: " + k.command(append([]string{"accept", f.Name, "--reason", "restore the snapshot"}, k.Flags...)...)
+	}
+	return r, err
 }
 
 func (c *Corpus) judgeCase(fixture string, e *manifest.Entry, snapshot *value.Value) *judge.Case {

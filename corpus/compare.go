@@ -73,6 +73,8 @@ func changeOf(was, now *manifest.Entry) report.Change {
 	} else if at := slices.IndexFunc(since, func(c manifest.Change) bool { return c.Was.Outcome == decoder.Readable }); at >= 0 && now.Outcome == decoder.Refused {
 		// It was frozen and broken between the states. Its release's users have such files.
 		c.Was, since = &since[at].Was, since[at:]
+	} else if len(since) > 0 && now.Release != "" && !since[0].Was.Equal(now.Verdict) {
+		c.Was = &since[0].Was
 	}
 	switch {
 	case was != nil && was.Retired != "" && now.Retired == "":
@@ -128,7 +130,7 @@ func (s state) inspect(ctx context.Context, hasher *pin.Hasher, older state, fix
 		}
 		return nil
 	}
-	if c.Status != report.ValueChanged {
+	if c.Status != report.ValueChanged || was == nil {
 		return nil
 	}
 	before, _, err := older.snapshot(fixture, was)

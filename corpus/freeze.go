@@ -1,22 +1,18 @@
 package corpus
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/icecore-dev/icecore/corpus/fault"
 	"github.com/icecore-dev/icecore/corpus/internal/judge"
 	"github.com/icecore-dev/icecore/corpus/internal/parallel"
 	"github.com/icecore-dev/icecore/corpus/internal/pin"
-	"github.com/icecore-dev/icecore/corpus/internal/secret"
 	"github.com/icecore-dev/icecore/corpus/internal/store"
 	"github.com/icecore-dev/icecore/corpus/manifest"
 	"github.com/icecore-dev/icecore/corpus/report"
@@ -106,7 +102,7 @@ type freezer struct {
 }
 
 func (f *freezer) freeze(ctx context.Context, applicants []*applicant) error {
-	if err := f.findTwin(); err != nil {
+	if err := cmp.Or(checkHint(f.opts.Hint), f.findTwin()); err != nil {
 		return err
 	}
 	applicants, err := f.admit(ctx, applicants)
@@ -182,7 +178,7 @@ func (f *freezer) admit(ctx context.Context, applicants []*applicant) ([]*applic
 		} else if why != nil {
 			a.leaveOut(why)
 		} else if e != nil {
-			a.result.Status, a.result.Got = report.Unchanged, e.String()
+			a.result.Status, a.result.Got = report.Unchanged, e.String()+f.unapplied(e)
 		} else {
 			open = append(open, a.Candidate)
 		}
@@ -198,6 +194,28 @@ func (f *freezer) admit(ctx context.Context, applicants []*applicant) ([]*applic
 		}
 	}
 	return slices.DeleteFunc(applicants, (*applicant).done), err
+}
+
+// unapplied names the options that an entry which was there already does not reflect.
+func (f *freezer) unapplied(e *manifest.Entry) string {
+	var flags []string
+	for _, o := range []struct {
+		flag    string
+		differs bool
+	}{
+		{"--hint", f.opts.Hint != "" && f.opts.Hint != e.Hint},
+		{"--same-value-as", f.opts.SameValueAs != "" && f.opts.SameValueAs != e.SameValueAs},
+		{"--note", f.opts.Note != "" && f.opts.Note != e.Note},
+		{"--covers", len(f.opts.Covers) > 0 && !slices.Equal(f.opts.Covers, e.Covers)},
+	} {
+		if o.differs {
+			flags = append(flags, o.flag)
+		}
+	}
+	if len(flags) == 0 {
+		return ""
+	}
+	return "\nit was frozen already, so " + strings.Join(flags, " and ") + " had no effect; edit note and covers in its entry, and set a hint with `icecore accept`"
 }
 
 // write takes an observed applicant's verdict and freezes it, or leaves it out.
@@ -266,54 +284,4 @@ func (f *freezer) adds(forms []string) error {
 		return nil
 	}
 	return fmt.Errorf("%sother fixtures show all that it does, such as %s for %q", rule, f.witnessed[forms[0]], forms[0])
-}
-
-// takeVerdict is judge.Take with the hint that a person chose, if any.
-func takeVerdict(fixture string, first, second runner.Observation, settings manifest.Decoder, hint string) (judge.Taken, error) {
-	if hint == "" {
-		return judge.Take(fixture, first, second, &settings)
-	}
-	settings.Messages = manifest.MessagesIgnore
-	taken, err := judge.Take(fixture, first, second, &settings)
-	switch {
-	case err != nil:
-	case first.Outcome == decoder.Readable:
-		err = errors.New("--hint is for a refusal, and the decoder reads it")
-	case !strings.Contains(first.Message, hint) || !strings.Contains(second.Message, hint):
-		err = fmt.Errorf("the hint %q does not occur in the message; it is %s", hint, judge.Describe(first))
-	}
-	taken.Verdict.Hint, taken.Verdict.HintChosen = hint, true
-	return taken, err
-}
-
-// noSecret keeps a secret that only the decoder uncovers out of entries and reports.
-func noSecret(observations ...runner.Observation) error {
-	for _, o := range observations {
-		if found := cmp.Or(secret.In(o.Value), secret.In(fmt.Append(nil, o.Message, o.Facts))); found != "" {
-			return secretError("the decoder's output", found)
-		}
-	}
-	return nil
-}
-
-// observeTwice runs the decoder twice. Output that seems to hold the time gets its
-// second run in another second, since a clock would otherwise pass for a constant.
-func observeTwice(ctx context.Context, run *runner.Runner, f runner.Fixture, settings *manifest.Decoder) (first, second runner.Observation, err error) {
-	start := time.Now()
-	first, err = run.Observe(ctx, f)
-	if err != nil || first.Outcome == runner.Crashed || first.Outcome == runner.TimedOut {
-		return first, first, err
-	}
-	output := fmt.Append(nil, first.Message, first.Facts)
-	if settings.Values != manifest.ValuesIgnore {
-		output = append(output, first.Value...)
-	}
-	end := time.Now()
-	for _, t := range []time.Time{start.UTC(), end.UTC()} {
-		if bytes.Contains(output, []byte(t.Format(":04:05"))) || bytes.Contains(output, strconv.AppendInt(nil, t.Unix(), 10)) {
-			time.Sleep(time.Until(end.Truncate(time.Second).Add(time.Second + 20*time.Millisecond)))
-		}
-	}
-	second, err = run.ObserveAgain(ctx, f)
-	return first, second, err
 }

@@ -5,11 +5,13 @@ import (
 	"crypto/rand"
 	"errors"
 	"io/fs"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/icecore-dev/icecore/corpus/fault"
+	"github.com/icecore-dev/icecore/corpus/internal/folders"
 	"github.com/icecore-dev/icecore/corpus/internal/store"
 	"github.com/icecore-dev/icecore/corpus/internal/tomlfile"
 	"github.com/icecore-dev/icecore/corpus/manifest"
@@ -39,6 +41,9 @@ func Init(ctx context.Context, dir string, opts InitOptions) (c *Corpus, err err
 	}
 	settings, err := manifest.ParseSettings(file.Name, file.Text)
 	if err != nil {
+		return nil, err
+	}
+	if err := checkUnnested(dir); err != nil {
 		return nil, err
 	}
 	if err := store.Create(dir); err != nil {
@@ -74,6 +79,22 @@ func Init(ctx context.Context, dir string, opts InitOptions) (c *Corpus, err err
 		}
 	}
 	return c, w.save(file)
+}
+
+// checkUnnested refuses a new corpus in or around another, since a search ends at the outer one.
+func checkUnnested(dir string) error {
+	if has(dir, manifest.SettingsFile) {
+		return nil
+	}
+	if outer, ok := Around(dir); ok {
+		return fault.Refused.Errorf("%s lies inside the corpus %s, where no check would find it; choose a folder beside that", dir, outer)
+	}
+	for _, marker := range []string{manifest.SettingsFile, folders.BaselineFile} {
+		if inner, _ := folders.Find(dir, marker); len(inner) > 0 && inner[0] != filepath.Clean(dir) { // A folder that is absent holds none.
+			return fault.Refused.Errorf("%s holds %s, which no check would find inside a corpus; choose a folder beside that", dir, filepath.Join(inner[0], marker))
+		}
+	}
+	return nil
 }
 
 const (

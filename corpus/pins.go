@@ -83,7 +83,8 @@ func (c *Corpus) diagnose(fixture string, p pin.Pin, e *manifest.Entry) (cause, 
 		return "only the line endings differ: git converted them on checkout (core.autocrlf), or an editor did",
 			fmt.Sprintf("make sure that %s has the line `* -text`, then delete the fixture and %s", c.spell(".gitattributes"), c.restore(fixture))
 	case p.Folder:
-		return "a file in the folder was changed, added or removed; `git status` shows which", c.restore(fixture)
+		return "a file in the folder was changed, added or removed; `git status` shows which",
+			"move away the files that `" + plain.Command("git", "ls-files", "--others", "--", c.spell(fixture)) + "` lists, and " + c.restore(fixture)
 	}
 	return "the file was changed after it was frozen, by hand, by a formatter or by a program that opened it", c.restore(fixture)
 }
@@ -103,7 +104,8 @@ func (c *Corpus) snapshot(fixture string, e *manifest.Entry) (*value.Value, *rep
 		return nil, nil, nil
 	}
 	names := manifest.SnapshotFiles(fixture)
-	status, got, file := report.Missing, "no snapshot at "+names[0]+" or .out", names[0]
+	status, got := report.Missing, "no snapshot at "+names[0]+" or .out"
+	next := c.restore(names[0]) + "\nor, if its value is not JSON: " + plain.Command("git", "restore", "--", c.spell(names[1]))
 	for _, name := range names {
 		data, err := c.read(name, value.MaxSnapshot)
 		if errors.Is(err, fs.ErrNotExist) {
@@ -114,11 +116,11 @@ func (c *Corpus) snapshot(fixture string, e *manifest.Entry) (*value.Value, *rep
 		if v, err := value.New(data, nil); err == nil && v.Digest() == e.ValueSHA256 {
 			return &v, nil, nil
 		}
-		status, got, file = report.Edited, "the snapshot "+name+", which holds another value", name
+		status, got, next = report.Edited, "the snapshot "+name+", which holds another value", c.restore(name)
 	}
 	return nil, &report.Result{
 		Status: status, Owed: "a snapshot of the value with digest " + e.ValueSHA256, Got: got,
 		Cause: `the snapshot or the entry was changed by hand or by git's conversion of line endings, or values was not "snapshot" before`,
-		Next:  c.restore(file) + "\nor have the decoder write the snapshot again: " + c.command("accept", fixture, "--reason", "restore the snapshot"),
+		Next:  next,
 	}, nil
 }

@@ -68,6 +68,9 @@ func (c *Corpus) judgeWhole(rep *report.Report, tallies []tally, decoded bool) {
 	if !decoded {
 		return
 	}
+	if trip := c.Settings.Roundtrip; trip != nil && trip.Compare == manifest.CompareValues && c.Settings.Decoder.Values == manifest.ValuesIgnore {
+		rep.Warn(c.Name, `with values = "ignore" the round trip proves only that a rewritten file is readable; compare = "bytes" would prove more`)
+	}
 	for _, feature := range c.Settings.Policy.RequireFeatures {
 		if !slices.ContainsFunc(tallies, func(t tally) bool { return t.features[feature] }) {
 			rep.Results = append(rep.Results, report.Result{

@@ -31,7 +31,29 @@ func (w *Writer) Retire(ctx context.Context, fixtures []string, reason string) (
 		r.Corpus, r.Path = w.corpus.Name, fixture
 		rep.Results = append(rep.Results, r)
 	}
-	return rep, nil
+	return rep, w.warnOfRemains(ctx, rep, fixtures)
+}
+
+// warnOfRemains says where the tree may still hold something of retired fixtures.
+func (w *Writer) warnOfRemains(ctx context.Context, rep *report.Report, fixtures []string) error {
+	items, err := w.corpus.Entries(ctx)
+	if fault.Of(err) == fault.Invalid { // Another fixture's bad entry is for check to report.
+		return nil
+	}
+	named := map[string]bool{}
+	for _, fixture := range fixtures {
+		named[fixture] = true
+	}
+	for _, item := range items {
+		switch e := item.Entry; {
+		case err != nil:
+		case e.Retired == "" && named[e.Parent]:
+			rep.Warn(w.corpus.Name, item.Path+" was made from "+e.Parent+", and still holds some of its bytes")
+		case e.Retired != "" && named[item.Path] && (e.Hint != "" || len(e.Facts) > 0):
+			rep.Warn(w.corpus.Name, "the entry of "+item.Path+" keeps its hint and facts, which may quote the file")
+		}
+	}
+	return err
 }
 
 func needReason(reason string) error {

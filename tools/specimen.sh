@@ -102,6 +102,7 @@ timeout = "20s"
 jobs = 1
 digests = ["/semantic/profile"]
 counts = ["sizes"]
+words = ["IPv4"]
 canaries = ["canary-payload"]
 
 [backends.first]
@@ -126,7 +127,7 @@ TOML
 case $2 in
 malformed) echo '{"cases":[{"name":"flipped","class":"integrity","outcome":"rejected","bucket":"bad_tag"},{"name":"valid","class":"control","outcome":"accepted"}]}' ;;
 performance) echo '{"seconds":{"encode":0.00002}}' ;;
-*) echo '{"semantic":{"frames":4,"errors":{"total":0},"profile":"0123456789abcdef"},"trace":["open","close"],"shape":{"sizes":[64,'"$1"']}}' ;;
+*) echo '{"semantic":{"frames":4,"errors":{"total":0},"profile":"0123456789abcdef"},"trace":["open","IPv4","close"],"shape":{"sizes":[64,'"$1"']}}' ;;
 esac
 SH
   icecore baseline generate

@@ -27,7 +27,7 @@ import (
 )
 
 // SettingsFile is the file that makes a folder a baseline.
-const SettingsFile = "baseline.toml"
+const SettingsFile = folders.BaselineFile
 
 const (
 	malformedFile   = "malformed-byte-corpus.json"

@@ -31,7 +31,7 @@ func TestBadSettings(t *testing.T) {
 		`refusal_exit_codes = [0]`:          `f:5: refusal_exit_codes has 0`,
 		`max_output = "9GiB"`:               `f:5: max_output is "9GiB"`,
 		"[areas.a]\nkind = \"copied\"":      `f:6: kind is "copied"`,
-		"[areas.a]":                         `f:5: kind is ""`,
+		"[areas.a]":                         `f:5: kind is missing`,
 		"[areas.a]\nknd = 1":                `f:6: unknown key "areas.a.knd"; the keys here are kind, exclude`,
 		"[areas.'/etc']\nkind = 'mined'":    `f:5: area "/etc"`,
 		"[roundtrip]":                       `f:5: [roundtrip] needs run`,

@@ -232,5 +232,8 @@ func oneOf[T ~string](key string, value T, choices ...T) error {
 		}
 		quoted[i] = strconv.Quote(string(c))
 	}
+	if value == "" {
+		return fmt.Errorf("%s is missing; it must be one of %s", key, strings.Join(quoted, ", "))
+	}
 	return fmt.Errorf("%s is %q; it must be one of %s", key, value, strings.Join(quoted, ", "))
 }

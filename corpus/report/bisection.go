@@ -20,6 +20,8 @@ type Bisection struct {
 	Untested []Commit
 	// Tried counts the commits at which the decoder was asked for.
 	Tried int
+	// Warning, if not empty, says why FirstBad may be to blame for another failure.
+	Warning string
 }
 
 // Commit is a commit, as people know it.
@@ -59,7 +61,8 @@ func (b *Bisection) Write(w io.Writer, format Format, style Style) error {
 			LastGood Commit   `json:"last_good"`
 			Untested []Commit `json:"untested"`
 			Tried    int      `json:"tried"`
-		}{schema, b.Code() == fault.None, jsonResult{r.Corpus, r.Path, r.Status, r.Detail(), r.Diff}, b.FirstBad, b.LastGood, b.Untested, b.Tried})
+			Warning  string   `json:"warning,omitempty"`
+		}{schema, b.Code() == fault.None, jsonResult{r.Corpus, r.Path, r.Status, r.Detail(), r.Diff}, b.FirstBad, b.LastGood, b.Untested, b.Tried, b.Warning})
 	} else if format != Text {
 		return onlyTextAndJSON(format)
 	}
@@ -79,6 +82,6 @@ func (b *Bisection) Write(w io.Writer, format Format, style Style) error {
 	if len(b.Untested) > 0 {
 		next = fmt.Sprintf("git diff %.12s %.12s", b.LastGood.ID, b.FirstBad.ID)
 	}
-	t.parts("  ", append(r.facts(), part{"next", next}))
+	t.parts("  ", append(r.facts(), present(part{"note", b.Warning}, part{"next", next})...))
 	return t.Flush()
 }

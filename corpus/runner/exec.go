@@ -16,19 +16,23 @@ import (
 // runtimeCrashes are the traces that runtimes print for an uncaught failure, many
 // of which exit with 1, as a refusal does.
 var runtimeCrashes = []string{
-	`^Traceback \(most recent call last\):`,       // Python
-	`^  File ".*", line \d+(, in .*)?\r?$`,        // Python, for a syntax error in the decoder
-	`^goroutine \d+ .*\[.*\]:`,                    // Go
-	`^Exception in thread "`,                      // JVM
-	`^thread '.*'.* (panicked at|has overflowed)`, // Rust
-	`^Node\.js v\d+`,                              // Node.js
-	`^\s+at .*\(node:internal/`,                   // Node.js
-	`^Unhandled [Ee]xception[.:]`,                 // .NET
-	"^\\S+:\\d+:in [`'].*\\([A-Z][\\w:]*\\)\\r?$", // Ruby
-	`Fatal error: +Uncaught `,                     // PHP
-	`^terminate called `,                          // C++
-	`(ERROR|WARNING|SUMMARY): \w+Sanitizer`,       // Clang's and GCC's sanitizers
-	`^\S+:\d+:\d+: runtime error: `,               // the sanitizer for undefined behaviour
+	`^Traceback \(most recent call last\):`,                                       // Python
+	`^  File ".*", line \d+(, in .*)?\r?$`,                                        // Python, for a syntax error in the decoder
+	`\+ Exception Group Traceback \(`,                                             // Python, from a task group
+	`^signal: [a-z ]+\r?$`,                                                        // go run, of a program that was killed
+	`^# \S+\r?\n\S+\.go:\d+:\d+: `,                                                // go run, of one that does not compile
+	`(^|\d )(Segmentation fault|Bus error|Illegal instruction)\b|\(core dumped\)`, // a shell, of its child
+	`^goroutine \d+ .*\[.*\]:`,                                                    // Go
+	`^Exception in thread "`,                                                      // JVM
+	`^thread '.*'.* (panicked at|has overflowed)`,                                 // Rust
+	`^Node\.js v\d+`,                                                              // Node.js
+	`^\s+at .*\(node:internal/`,                                                   // Node.js
+	`^Unhandled [Ee]xception[.:]`,                                                 // .NET
+	"^\\S+:\\d+:in [`'].*\\([A-Z][\\w:]*\\)\\r?$",                                 // Ruby
+	`Fatal error: +Uncaught `,                                                     // PHP
+	`^terminate called `,                                                          // C++
+	`(ERROR|WARNING|SUMMARY): \w+Sanitizer`,                                       // Clang's and GCC's sanitizers
+	`^\S+:\d+:\d+: runtime error: `,                                               // the sanitizer for undefined behaviour
 }
 
 // crashPatterns compiles the patterns, which the manifest package has checked. They

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -61,7 +62,11 @@ func Bisect(ctx context.Context, c *corpus.Corpus, fixture string, opts BisectOp
 	if err != nil {
 		return nil, err
 	}
-	return s.conclude(ctx, span)
+	found, err := s.conclude(ctx, span)
+	if first, last := s.trials[span[len(span)-1].ID], s.trials[bad]; err == nil && (first.Status != last.Status || first.Got != last.Got) {
+		found.Warning = fmt.Sprintf("it fails in another way at %s: %s\nif that is the failure you seek, name a later commit at which it holds with --good", git.Short(bad), cmp.Or(last.Got, string(last.Status)))
+	}
+	return found, err
 }
 
 type bisector struct {

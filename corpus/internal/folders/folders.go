@@ -12,6 +12,9 @@ import (
 	"github.com/icecore-dev/icecore/corpus/manifest"
 )
 
+// BaselineFile marks a baseline, as [manifest.SettingsFile] does a corpus.
+const BaselineFile = "baseline.toml"
+
 // Find returns the folders at or below dir that hold marker, in order, spelled as dir is.
 // It never looks inside one of those, a corpus, a dot-folder, a symlink or another repository.
 func Find(dir, marker string) ([]string, error) {

@@ -17,6 +17,9 @@ import (
 // maxHint bounds a default hint, for a decoder that quotes its whole input.
 const maxHint = 400
 
+// maxPreamble is how many lines may come before a message's headline.
+const maxPreamble = 20
+
 // Taken is a verdict that was taken from a decoder.
 type Taken struct {
 	Verdict manifest.Verdict
@@ -57,8 +60,11 @@ func Take(fixture string, first, second runner.Observation, settings *manifest.D
 	}
 	if v.ValueSHA256 = a.Digest(); v.ValueSHA256 != b.Digest() {
 		d := value.Compare(a, b).Shown[0]
-		return Taken{}, disagreement(d.Field+": "+d.Was, d.Field+": "+d.Now,
-			`keep times and the input's path out of the output, list the field under ignore, or set values = "ignore" in corpus.toml`)
+		mend := `keep times and the input's path out of the output, list the field under ignore, or set values = "ignore" in corpus.toml`
+		if !a.JSON && len(settings.Ignore) > 0 {
+			mend = "ignore works only on strict JSON, and this output is not that (NaN, a repeated name, a second value?), so it is compared as bytes\n" + mend
+		}
+		return Taken{}, disagreement(d.Field+": "+d.Was, d.Field+": "+d.Now, mend)
 	}
 	if settings.Values == manifest.ValuesSnapshot {
 		if len(a.Bytes) >= value.MaxSnapshot {
@@ -77,14 +83,26 @@ var (
 	// logStamp is the date and time that a logger puts before a message.
 	logStamp = regexp.MustCompile(`^\W?(\d{4}[-/]\d\d[-/]\d\d[ T]|[IWEF]\d{4} )?\d\d:\d\d:\d\d[\d.,:+Z-]*\W? *`)
 	// paths are absolute paths, and those that start with one of the runner's placeholders.
-	paths   = regexp.MustCompile(`(^|[\s'"(=\[<])(/[^\s'"/:]+/|[A-Za-z]:\\)[^\s'":]*|\{(bin|dir|tmp|corpus)\}[^\s'":]*`)
-	numbers = regexp.MustCompile(`0[xX][0-9a-fA-F]+|\d+`)
+	paths = regexp.MustCompile(`(^|[\s'"(=\[<])(/[^\s'"/:]+/|[A-Za-z]:\\)[^\s'":]*|\{(bin|dir|tmp|corpus)\}[^\s'":]*`)
+	// preamble is a line that comes before the cause: a runtime's banner, or a bare "error:".
+	preamble = regexp.MustCompile(`(?i)^\W*(warning|warn|note|info|debug)\b|^Picked up \w+_OPTIONS|^(\w+:)?\s*$`)
+	numbers  = regexp.MustCompile(`0[xX][0-9a-fA-F]+|\d+`)
 )
 
-// pathFree returns the parts of a message's first line that hold no path and no log stamp.
+// headline returns a message's first line that is no preamble, or else its first.
+func headline(message string) string {
+	lines := strings.SplitN(message, "\n", maxPreamble+2)
+	for _, line := range lines[:min(len(lines), maxPreamble+1)] {
+		if !preamble.MatchString(logStamp.ReplaceAllString(line, "")) {
+			return line
+		}
+	}
+	return lines[0]
+}
+
+// pathFree returns the parts of a message's headline that hold no path and no log stamp.
 func pathFree(message, fixture string) []string {
-	line, _, _ := strings.Cut(message, "\n")
-	line = strings.ReplaceAll(logStamp.ReplaceAllString(line, ""), fixture, "\n")
+	line := strings.ReplaceAll(logStamp.ReplaceAllString(headline(message), ""), fixture, "\n")
 	if base := path.Base(fixture); strings.Contains(base, ".") {
 		line = strings.ReplaceAll(line, base, "\n")
 	}
@@ -100,7 +118,7 @@ func pathFree(message, fixture string) []string {
 	return parts
 }
 
-// Hint returns the longest part of a message's first line that holds no path.
+// Hint returns the longest part of a message's headline that holds no path.
 func Hint(message, fixture string) string {
 	hint := ""
 	for _, part := range pathFree(message, fixture) {

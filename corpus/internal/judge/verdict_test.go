@@ -11,6 +11,10 @@ import (
 func TestHint(t *testing.T) {
 	for _, c := range []struct{ reason, message, want string }{
 		{"only the first line counts", "bad magic\nusage: tool FILE, which is a longer line", "bad magic"},
+		{"a runtime's banner is no cause", "WARNING: Using incubator modules\nPicked up JAVA_TOOL_OPTIONS: -Xss1m\nshort header", "short header"},
+		{"nor is a bare heading", "error:\n\n  checksum mismatch", "checksum mismatch"},
+		{"unless it is all there is", "warning: file is cut", "warning: file is cut"},
+		{"one word is a cause", "truncated\nusage: tool FILE", "truncated"},
 		{"the fixture's path is no part", "gzip: mined/a.gz: unexpected end of file", "unexpected end of file"},
 		{"nor is its bare name", "error in 'a.gz': the trailer is cut", "the trailer is cut"},
 		{"nor a path of this machine", `no schema of that version in "/home/u/schemas/v3": giving up`, "no schema of that version in"},
@@ -29,6 +33,7 @@ func TestRefusal(t *testing.T) {
 	way := func(site, message string) string { return Refusal("a/f.bin", decoder.Refuse("Bad", site, message)) }
 	assert.Equal(t, way("", "a/f.bin: need 12 bytes at 0x1f"), way("", "a/f.bin: need 7 bytes at 0xA0"))
 	assert.NotEqual(t, way("", "header cut at 3"), way("", "body cut at 3"))
+	assert.NotEqual(t, way("", "WARNING: old JVM\nshort header"), way("", "WARNING: old JVM\nshort body"))
 	assert.Equal(t, way("magic", "one wording"), way("magic", "another"))
 	assert.NotEqual(t, way("magic", "cut"), way("payload", "cut"))
 }

@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -71,10 +72,21 @@ func (f File) Decode(v any) error {
 		return f.unknownKey(v, first.Key(), line)
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := bad.Position()
-		return f.errorAt(line, plain(bad))
+		line, column := bad.Position()
+		return f.errorAt(line, leadByte.ReplaceAllLiteralString(plain(bad), f.characterAt(line, column)))
 	}
 	return f.errorAt(0, strings.TrimPrefix(err.Error(), "toml: "))
+}
+
+// leadByte is how the parser names a character outside ASCII: by its first byte.
+var leadByte = regexp.MustCompile(`U\+00[C-F][0-9A-F] '.'`)
+
+// characterAt names the first character outside ASCII from a position on.
+func (f File) characterAt(line, column int) string {
+	text := bytes.SplitN(f.Text, []byte("\n"), line+1)[line-1]
+	text = bytes.TrimLeftFunc(text[min(column-1, len(text)):], func(r rune) bool { return r < utf8.RuneSelf })
+	r, _ := utf8.DecodeRune(text)
+	return fmt.Sprintf("%#U", r)
 }
 
 func (f File) unknownKey(v any, key []string, line int) error {

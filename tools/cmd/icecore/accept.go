@@ -53,6 +53,7 @@ occurs in the decoder's message. It never touches a fixture's bytes.`,
 	}
 	reasonFlag(cmd, &decision.Reason, "why the verdicts change")
 	cmd.Flags().StringVar(&decision.Hint, "hint", "", "the `TEXT` that the refusal's message must keep")
+	cmd.Flags().BoolVar(&decision.AllowSecret, "allow-secret", false, "accept output that looks like a private key or a token")
 	where.declare(cmd)
 	decoder.declare(cmd)
 	output.declare(cmd, plainFormats)

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/icecore-dev/icecore/corpus/baseline"
+	"github.com/icecore-dev/icecore/corpus/fault"
 	"github.com/icecore-dev/icecore/corpus/report"
 )
 
@@ -21,6 +22,9 @@ both its values, as semantic, trace or byte shape drift. It exits with 1 if any 
   icecore baseline compare --old protocol-golden.json --new next.json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if out := behindLinks(output.file); output.file != "" && (out == behindLinks(oldFile) || out == behindLinks(newFile)) {
+				return fault.Invalid.Errorf("%s is one of the manifests; save the report elsewhere", output.file)
+			}
 			comparison, err := baseline.Compare(oldFile, newFile)
 			if err != nil {
 				return output.finish(cmd, nil, err)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -31,7 +32,11 @@ it also writes the first malformed corpus and performance ceilings; it never rep
 			}
 			defer set.Close()
 			if options.Out != "" {
-				if err := checkOutside(options.Out); err != nil {
+				err := checkOutside(options.Out)
+				if err == nil && !strings.HasSuffix(options.Out, "-golden.json") {
+					err = checkNoBaseline(options.Out)
+				}
+				if err != nil {
 					return err
 				}
 			}

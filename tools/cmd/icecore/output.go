@@ -114,30 +114,6 @@ func (o *outputFlags) write(doc document) error {
 	return saveOutside(o.file, text.Bytes())
 }
 
-// saveOutside writes a file that the user named, unless it is part of a corpus.
-func saveOutside(file string, data []byte) error {
-	if err := checkOutside(file); err != nil {
-		return err
-	}
-	return os.WriteFile(file, data, 0o666)
-}
-
-// checkOutside refuses a file of a corpus: a slip of --out must not change a frozen byte.
-func checkOutside(file string) error {
-	target := file
-	if real, err := filepath.EvalSymlinks(file); err == nil {
-		target = real
-	}
-	for dir, ok := corpus.Around(filepath.Dir(target)); ok; dir, ok = corpus.Around(filepath.Join(dir, "..")) {
-		if c, err := corpus.Open(dir); err == nil && c.Owns(target) {
-			return fault.Invalid.Errorf("%s is part of the corpus %s; save the report elsewhere", file, c.Name)
-		} else if abs, _ := filepath.Abs(dir); abs == filepath.Dir(abs) {
-			break
-		}
-	}
-	return nil
-}
-
 // finish writes a report, and ends the command with its exit code. An error that
 // cut the work short goes into the report; a nil report is an empty one.
 func (o *outputFlags) finish(cmd *cobra.Command, rep *report.Report, err error) error {

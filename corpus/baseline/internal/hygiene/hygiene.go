@@ -36,7 +36,9 @@ type Rules struct {
 	// Digests are the fields that may hold hex digests.
 	Digests []string
 	// Counts are the fields whose numbers are counts, whatever they look like.
-	Counts   []string
+	Counts []string
+	// Words are strings that may be values, whatever they look like.
+	Words    []string
 	Canaries []Canary
 }
 
@@ -73,7 +75,7 @@ func (r Rules) Below(pointer string) Rules {
 		}
 		return moved
 	}
-	return Rules{move(r.Digests), move(r.Counts), r.Canaries}
+	return Rules{move(r.Digests), move(r.Counts), r.Words, r.Canaries}
 }
 
 // Text searches output of any form for canaries and evident secrets.
@@ -238,9 +240,9 @@ func (s *scan) text(v jsontext.Value, text string, path []step) jsontext.Value {
 		return s.find(Leak, path, leaks[0].Cause)
 	}
 	switch {
-	case IsWord(text):
+	case IsWord(text) || slices.Contains(s.Words, text):
 	case !declared(s.Digests, path):
-		return s.find(Value, path, "is not a short word; if it is a digest, declare it under digests")
+		return s.find(Value, path, "is not a short word; if it is a name, list it under words, and if it is a digest, declare its field under digests")
 	case !digest.MatchString(text):
 		return s.find(Value, path, "is declared under digests, but is not 8 to 128 hex digits")
 	}

@@ -76,7 +76,7 @@ func humps(name string) []string {
 // What the words of a key, joined by underscores, may say.
 var (
 	forbidden = `(payload|plain_?text|cipher_?text|secret|password|passphrase|nonce|proof|destination|auth_?tag|` +
-		`(raw|encoded|decoded)_?bytes|(derived|write|private|secret|session|master|api)_?key|key_material)s?`
+		`(raw|encoded|decoded)_?bytes|(derived|write|private|secret|session|master|api)_?key|(api|access|auth|bearer|refresh|session)_?token|key_material)s?`
 	// mentions is a key that speaks of forbidden material, and names one that is the material.
 	mentions = regexp.MustCompile(`(^|_)` + forbidden + `(_|$)`)
 	names    = regexp.MustCompile(`(^|_)` + forbidden + `(_(base|material|raw|data|value|text|hex|b64|base64))*$`)

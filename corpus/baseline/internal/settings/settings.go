@@ -38,6 +38,7 @@ type Settings struct {
 
 	Digests  []string `toml:"digests" json:"digests"`
 	Counts   []string `toml:"counts" json:"counts"`
+	Words    []string `toml:"words" json:"words"`
 	Canaries []string `toml:"canaries" json:"canaries"`
 
 	Backends      map[string]Backend  `toml:"backends" json:"backends"`
@@ -45,7 +46,7 @@ type Settings struct {
 	Scenarios     map[string]Scenario `toml:"scenarios" json:"scenarios"`
 	Changes       []Change            `toml:"change" json:"change"`
 
-	// Rules is Digests, Counts and Canaries, ready for use.
+	// Rules is Digests, Counts, Words and Canaries, ready for use.
 	Rules hygiene.Rules `toml:"-" json:"-"`
 
 	file         tomlfile.File
@@ -117,6 +118,9 @@ var nameForm = regexp.MustCompile(`^[A-Za-z0-9][\w-]*$`)
 func (s *Settings) checkName(key, what, name string) error {
 	if nameForm.MatchString(name) && hygiene.IsWord(name) {
 		return nil
+	}
+	if name == "" && key == "name" {
+		return s.errorf(key, `name is missing; give the set a short word, as in name = "wire"`)
 	}
 	return s.errorf(key, `%s is %q; it must be a short word, such as "echo_once"`, what, name)
 }
@@ -209,7 +213,7 @@ func (s *Settings) readScenarios() error {
 }
 
 func (s *Settings) readRules() error {
-	s.Rules = hygiene.Rules{Digests: s.Digests, Counts: s.Counts}
+	s.Rules = hygiene.Rules{Digests: s.Digests, Counts: s.Counts, Words: s.Words}
 	for i, field := range slices.Concat(s.Digests, s.Counts) {
 		key := "digests"
 		if i >= len(s.Digests) {
