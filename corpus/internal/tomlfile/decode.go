@@ -73,20 +73,23 @@ func (f File) Decode(v any) error {
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, column := bad.Position()
-		return f.errorAt(line, leadByte.ReplaceAllLiteralString(plain(bad), f.characterAt(line, column)))
+		return f.errorAt(line, leadByte.ReplaceAllString(plain(bad), "")+f.oddCharacter(line, column))
 	}
 	return f.errorAt(0, strings.TrimPrefix(err.Error(), "toml: "))
 }
 
 // leadByte is how the parser names a character outside ASCII: by its first byte.
-var leadByte = regexp.MustCompile(`U\+00[C-F][0-9A-F] '.'`)
+var leadByte = regexp.MustCompile(`(:| but got)? U\+00[C-F][0-9A-F] '.'`)
 
-// characterAt names the first character outside ASCII from a position on.
-func (f File) characterAt(line, column int) string {
-	text := bytes.SplitN(f.Text, []byte("\n"), line+1)[line-1]
-	text = bytes.TrimLeftFunc(text[min(column-1, len(text)):], func(r rune) bool { return r < utf8.RuneSelf })
-	r, _ := utf8.DecodeRune(text)
-	return fmt.Sprintf("%#U", r)
+// oddCharacter names the character at a position, if it is outside ASCII. A no-break
+// space or a curly quote is hard to see.
+func (f File) oddCharacter(line, column int) string {
+	lines := bytes.SplitN(f.Text, []byte("\n"), line+1)
+	text := lines[min(line, len(lines))-1]
+	if r, size := utf8.DecodeRune(text[min(column-1, len(text)):]); size > 1 {
+		return fmt.Sprintf("; the character there is %#U", r)
+	}
+	return ""
 }
 
 func (f File) unknownKey(v any, key []string, line int) error {
