@@ -91,6 +91,17 @@ func (c *checker) pointers(list []string) {
 	}
 }
 
+// maxChoices bounds the ways through a glob's braces, each of which a match may try.
+const maxChoices = 4096
+
+func (c *checker) choices(key, glob string) {
+	ways := 1
+	for _, group := range strings.Split(glob, "{")[1:] {
+		ways = min(ways*min(1+strings.Count(group, ","), maxChoices+1), maxChoices+1)
+	}
+	c.need(ways <= maxChoices, key, "%s has a glob whose braces give more choices than the limit of %d; split it", key, maxChoices)
+}
+
 func (s *Settings) check(c *checker) {
 	c.need(s.Format >= 1, "format", "format = 1 is missing")
 	c.need(s.ID != "", "id", "id is missing; it is any text that no other corpus of the repository has")
@@ -105,6 +116,7 @@ func (s *Settings) check(c *checker) {
 	if r := s.Policy.CoverReleases; r != nil {
 		c.in("policy")
 		c.need(r.Tags != "" && doublestar.ValidatePattern(r.Tags), "cover_releases", `cover_releases needs tags, a glob such as "v*"`)
+		c.choices("cover_releases", r.Tags)
 	}
 	c.in("bazel")
 	c.need(s.Bazel.Shards >= 0, "shards", "shards must not be negative")
@@ -157,6 +169,7 @@ func (s *Settings) checkAreas(c *checker) {
 		c.fail("kind", oneOf("kind", area.Kind, Mined, Recorded, Derived))
 		for _, glob := range area.Exclude {
 			c.need(doublestar.ValidatePattern(glob), "exclude", "exclude has %q, which is no glob", glob)
+			c.choices("exclude", glob)
 		}
 	}
 }

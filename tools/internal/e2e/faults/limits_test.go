@@ -86,6 +86,21 @@ func TestManifestsPastALimit(t *testing.T) {
 	}
 }
 
+func TestGlobsAndPathsPastALimit(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.write("c/more/file", "")
+	settings, glob := p.read("c/corpus.toml"), strings.Repeat("{,}", 40)+"x"
+	for text, refusal := range map[string]string{
+		"[areas.more]\nkind = 'mined'\nexclude = ['" + glob + "']": "more choices than the limit of 4096",
+		"[policy]\ncover_releases = { tags = '" + glob + "' }":     "more choices than the limit of 4096",
+		"[areas." + strings.Repeat("a", 4097) + "]":                "longer than the limit of 4096 bytes",
+	} {
+		p.write("c/corpus.toml", settings+text)
+		p.refuses("check --bytes-only", 2, refusal)
+	}
+}
+
 func TestStoredValuesPastALimit(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
