@@ -83,7 +83,7 @@ func (p *project) signalAfter(signal syscall.Signal, args []string, when func(fi
 	for {
 		var status unix.WaitStatus
 		thread, err := unix.Wait4(-pid, &status, unix.WALL, nil)
-		if err == unix.EINTR { //nolint:errorlint // It is a bare errno.
+		if err == unix.EINTR {
 			continue
 		}
 		require.NoError(p.t, err)
