@@ -4,4 +4,4 @@
 source .ci/lib.sh
 
 # Many of the tests mostly wait: record and baseline generate pause between two runs.
-go_test -count=1 -parallel 16 -tags e2e ./tools/internal/e2e/faults
+go_test -count=1 -parallel 10 -tags e2e ./tools/internal/e2e/faults

@@ -41,12 +41,48 @@ var changes = map[int64]target{
 	unix.SYS_COPY_FILE_RANGE: {2, noPath}, unix.SYS_SPLICE: {2, noPath}, unix.SYS_SENDFILE: {0, noPath},
 }
 
-// changed returns the file that a thread's call is about to change, if any.
-func changed(thread int, call *syscallInfo) string {
-	at, ok := changes[call.number]
-	if !ok || call.number == unix.SYS_OPENAT && call.args[2]&(unix.O_CREAT|unix.O_TRUNC) == 0 {
-		return ""
+// launcher is the name under which this test program only filters its system calls,
+// and then becomes icecore.
+const launcher = "launcher"
+
+// The filter stops icecore at the calls that change a file, which is far quicker than
+// stopping at all. The programs that icecore starts inherit it, and pass because their
+// calls come from the C library, which lies above 4 GiB.
+func init() {
+	if os.Args[0] != launcher {
+		return
 	}
+	const number, addressHigh, flags = 0, 12, 32 // Offsets in struct seccomp_data.
+	load := func(offset uint32) unix.SockFilter {
+		return unix.SockFilter{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: offset}
+	}
+	skip := func(test uint16, k uint32, ifSo, ifNot uint8) unix.SockFilter {
+		return unix.SockFilter{Code: unix.BPF_JMP | test, K: k, Jt: ifSo, Jf: ifNot}
+	}
+	pass := unix.SockFilter{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ALLOW}
+	stop := unix.SockFilter{Code: unix.BPF_RET, K: unix.SECCOMP_RET_TRACE}
+	filter := []unix.SockFilter{
+		load(addressHigh), skip(unix.BPF_JEQ, 0, 1, 0), pass,
+		load(number), skip(unix.BPF_JEQ, unix.SYS_OPENAT, 0, 4),
+		load(flags), skip(unix.BPF_JSET, unix.O_CREAT|unix.O_TRUNC, 0, 1), stop, pass,
+	}
+	for call := range changes {
+		filter = append(filter, skip(unix.BPF_JEQ, uint32(call), 0, 1), stop)
+	}
+	filter = append(filter, pass)
+	code := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
+	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+		panic(err)
+	}
+	if _, _, errno := unix.Syscall(unix.SYS_PRCTL, unix.PR_SET_SECCOMP, unix.SECCOMP_MODE_FILTER, uintptr(unsafe.Pointer(&code))); errno != 0 {
+		panic(errno)
+	}
+	panic(unix.Exec(os.Args[1], os.Args[1:], os.Environ()))
+}
+
+// changed returns the file that a thread's call is about to change.
+func changed(thread int, call *syscallInfo) string {
+	at := changes[call.number]
 	link := fmt.Sprintf("/proc/%d/fd/%d", thread, int32(call.args[at.fd]))
 	if int32(call.args[at.fd]) == unix.AT_FDCWD {
 		link = fmt.Sprintf("/proc/%d/cwd", thread)
@@ -75,6 +111,7 @@ func (p *project) signalAfter(signal syscall.Signal, args []string, when func(fi
 	defer runtime.UnlockOSThread()
 	cmd := p.command(program(), args...)
 	cmd.Cancel, cmd.SysProcAttr = nil, &syscall.SysProcAttr{Ptrace: true, Setpgid: true}
+	cmd.Path, cmd.Args = "/proc/self/exe", append([]string{launcher}, cmd.Args...)
 	require.NoError(p.t, cmd.Start())
 	pid := cmd.Process.Pid
 	defer func() { require.NoError(p.t, cmd.Process.Release()) }()
@@ -94,25 +131,26 @@ func (p *project) signalAfter(signal syscall.Signal, args []string, when func(fi
 			continue
 		}
 		if !traced {
-			require.NoError(p.t, unix.PtraceSetOptions(pid, unix.PTRACE_O_TRACECLONE|unix.PTRACE_O_TRACESYSGOOD|unix.PTRACE_O_EXITKILL))
+			require.NoError(p.t, unix.PtraceSetOptions(pid, unix.PTRACE_O_TRACECLONE|unix.PTRACE_O_TRACESECCOMP|unix.PTRACE_O_TRACESYSGOOD|unix.PTRACE_O_EXITKILL))
 			traced = true
 		}
-		deliver := status.StopSignal()
-		switch deliver {
-		case unix.SIGTRAP, unix.SIGSTOP: // Tracing itself causes these.
-			deliver = 0
-		case unix.SIGTRAP | 0x80:
-			deliver = 0
-			var call syscallInfo
-			_, _, _ = unix.Syscall6(unix.SYS_PTRACE, unix.PTRACE_GET_SYSCALL_INFO, uintptr(thread), unsafe.Sizeof(call), uintptr(unsafe.Pointer(&call)), 0, 0)
-			file, inside := strings.CutPrefix(pending[thread]+"/", p.path("c")+"/")
-			if call.op == unix.PTRACE_SYSCALL_INFO_ENTRY {
-				pending[thread] = changed(thread, &call)
-			} else if call.op == unix.PTRACE_SYSCALL_INFO_EXIT && call.number >= 0 && inside && !sent && when(filepath.Clean(file)) {
+		var call syscallInfo
+		_, _, _ = unix.Syscall6(unix.SYS_PTRACE, unix.PTRACE_GET_SYSCALL_INFO, uintptr(thread), unsafe.Sizeof(call), uintptr(unsafe.Pointer(&call)), 0, 0)
+		resume, deliver := unix.PtraceCont, status.StopSignal()
+		switch call.op {
+		case unix.PTRACE_SYSCALL_INFO_SECCOMP:
+			if file, inside := strings.CutPrefix(changed(thread, &call)+"/", p.path("c")+"/"); inside && !sent {
+				pending[thread], resume = filepath.Clean(file), unix.PtraceSyscall // It stops again after the call.
+			}
+		case unix.PTRACE_SYSCALL_INFO_EXIT:
+			if call.number >= 0 && !sent && when(pending[thread]) {
 				require.NoError(p.t, unix.Kill(pid, signal))
 				sent = true
 			}
 		}
-		_ = unix.PtraceSyscall(thread, int(deliver)) // The thread may be dead by now.
+		if deliver&^0x80 == unix.SIGTRAP || deliver == unix.SIGSTOP { // Tracing itself causes these.
+			deliver = 0
+		}
+		_ = resume(thread, int(deliver)) // The thread may be dead by now.
 	}
 }
