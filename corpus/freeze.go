@@ -178,7 +178,7 @@ func (f *freezer) admit(ctx context.Context, applicants []*applicant) ([]*applic
 		} else if why != nil {
 			a.leaveOut(why)
 		} else if e != nil {
-			a.result.Status, a.result.Got = report.Unchanged, e.String()+f.unapplied(e)
+			a.result.Status, a.result.Got = report.Unchanged, e.String()+f.unapplied(a, e)
 		} else {
 			open = append(open, a.Candidate)
 		}
@@ -197,12 +197,13 @@ func (f *freezer) admit(ctx context.Context, applicants []*applicant) ([]*applic
 }
 
 // unapplied names the options that an entry which was there already does not reflect.
-func (f *freezer) unapplied(e *manifest.Entry) string {
+func (f *freezer) unapplied(a *applicant, e *manifest.Entry) string {
 	var flags []string
 	for _, o := range []struct {
 		flag    string
 		differs bool
 	}{
+		{"--release", a.Provenance.Release != "" && a.Provenance.Release != e.Release},
 		{"--hint", f.opts.Hint != "" && f.opts.Hint != e.Hint},
 		{"--same-value-as", f.opts.SameValueAs != "" && f.opts.SameValueAs != e.SameValueAs},
 		{"--note", f.opts.Note != "" && f.opts.Note != e.Note},
@@ -215,7 +216,7 @@ func (f *freezer) unapplied(e *manifest.Entry) string {
 	if len(flags) == 0 {
 		return ""
 	}
-	return "\nit was frozen already, so " + strings.Join(flags, " and ") + " had no effect; edit note and covers in its entry, and set a hint with `icecore accept`"
+	return "\nit was frozen already, so " + strings.Join(flags, " and ") + " had no effect; only its note and covers may be edited, and `icecore accept` sets a hint"
 }
 
 // write takes an observed applicant's verdict and freezes it, or leaves it out.

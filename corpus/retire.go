@@ -40,20 +40,29 @@ func (w *Writer) warnOfRemains(ctx context.Context, rep *report.Report, fixtures
 	if fault.Of(err) == fault.Invalid { // Another fixture's bad entry is for check to report.
 		return nil
 	}
-	named := map[string]bool{}
+	if err != nil {
+		return err
+	}
+	named, gone := map[string]bool{}, map[string]string{}
 	for _, fixture := range fixtures {
 		named[fixture] = true
 	}
 	for _, item := range items {
+		if named[item.Path] && item.Entry.Retired != "" {
+			gone[item.Entry.SHA256] = item.Path
+		}
+	}
+	for _, item := range items {
 		switch e := item.Entry; {
-		case err != nil:
+		case e.Retired == "" && gone[e.SHA256] != "":
+			rep.Warn(w.corpus.Name, item.Path+" has the same bytes as "+gone[e.SHA256]+", and stays")
 		case e.Retired == "" && named[e.Parent]:
 			rep.Warn(w.corpus.Name, item.Path+" was made from "+e.Parent+", and still holds some of its bytes")
 		case e.Retired != "" && named[item.Path] && (e.Hint != "" || len(e.Facts) > 0):
 			rep.Warn(w.corpus.Name, "the entry of "+item.Path+" keeps its hint and facts, which may quote the file")
 		}
 	}
-	return err
+	return nil
 }
 
 func needReason(reason string) error {

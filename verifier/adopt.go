@@ -52,9 +52,10 @@ func (r *Releases) Adopt(ctx context.Context, candidates []corpus.Candidate, nam
 		if len(matches) > 0 {
 			best := slices.MaxFunc(matches, func(a, b git.Entry) int { return likeness(c.Source, a.Path) - likeness(c.Source, b.Path) })
 			c.Provenance = manifest.Provenance{Release: name, Source: best.Path, Blob: best.ID}
-		} else if _, err := r.corpus.Entry(c.Path); err != nil { // One that is frozen needs no new claim.
+		} else if e, err := r.corpus.Entry(c.Path); err != nil || e.Kind() != manifest.Mined { // One that is mined needs no new claim.
 			absent = append(absent, report.Result{Corpus: r.corpus.Name, Path: c.Path, Status: report.LeftOut, Got: fmt.Sprintf(
-				"the release %s holds these bytes nowhere; name a release that does, or cite a source with --from", name)})
+				"the release %s holds these bytes nowhere; name a release that does, or cite a source with --from\n"+
+					"it is pinned to commit %s; if git converts this file's line endings on checkout, `icecore mine` takes it as it was committed", name, git.Short(release.Commit))})
 			continue
 		}
 		found = append(found, c)

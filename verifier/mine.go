@@ -107,7 +107,7 @@ func (m *miner) names(ctx context.Context) (names []string, err error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case repo.Shallow || len(tags) == 0 && m.source.LacksTags():
+	case repo.Shallow || len(tags) == 0 && m.source.LacksTags:
 		return nil, fault.Undecided.Errorf("the clone lacks history or tags, so the releases are not all here; run `%s`", repo.FetchCommand())
 	case len(tags) == 0:
 		return nil, fault.Refused.Errorf("no tag matches %q; in a project without tags, declare a commit with `icecore release NAME --commit REV`, and mine with --release NAME", m.Tags)

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/icecore-dev/icecore/corpus"
@@ -153,7 +155,37 @@ func (r *Releases) Retire(ctx context.Context, name, reason string) (*report.Rep
 	if s := r.corpus.Settings; err == nil && s.Policy.CoverReleases != nil && s.Releases[name].Skip == "" {
 		err = r.writer.DeclareRelease(name, manifest.Release{Skip: reason})
 	}
+	if err == nil {
+		r.warnOfShipped(ctx, rep, items, name)
+	}
 	return rep, err
+}
+
+// warnOfShipped names the mined fixtures of a retired release that a release which
+// is still cited holds too, since their bytes are never frozen again.
+func (r *Releases) warnOfShipped(ctx context.Context, rep *report.Report, items []corpus.Item, retired string) {
+	if r.open(ctx) != nil { // Retiring needs no git.
+		return
+	}
+	commits := map[string]string{}
+	for _, item := range items {
+		if name := item.Entry.Release; name != retired && item.Entry.Retired == "" && r.corpus.Settings.Releases[name].Commit != "" {
+			commits[name] = r.corpus.Settings.Releases[name].Commit
+		}
+	}
+	names := slices.Sorted(maps.Keys(commits))
+	for _, item := range items {
+		e := item.Entry
+		if e.Release != retired || e.Retired != "" || e.Blob == "" {
+			continue
+		}
+		if at := slices.IndexFunc(names, func(name string) bool {
+			there, err := r.source.Repo.Lookup(ctx, commits[name], e.Source)
+			return err == nil && there.ID == e.Blob
+		}); at >= 0 {
+			rep.Warn(r.corpus.Name, item.Path+" is in "+names[at]+" too; to keep it, restore it and its entry with git before you commit")
+		}
+	}
 }
 
 // Record runs a command at the root of a fresh checkout of a release, and freezes

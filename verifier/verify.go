@@ -124,6 +124,7 @@ func (v *view) judge(ctx context.Context, q *inquiry, place string, s *stock) er
 	c, entries, past := s.corpus, s.entries, v.past.Of[place]
 	standing, claims, err := proof.Prove(ctx, v.source, proof.Case{
 		Corpus: c, Entries: entries, Pins: s.pins, Landed: past.Landed, Reproduce: v.opts.Reproduce, Running: v.opts.Running,
+		RepoFlags: q.flags, Warn: func(message string) { q.warnings = append(q.warnings, message) },
 	})
 	if err != nil {
 		return err
@@ -135,21 +136,46 @@ func (v *view) judge(ctx context.Context, q *inquiry, place string, s *stock) er
 		return s.misfit
 	}
 	q.settings, q.entries, q.standing = c.Settings, entries, standing
-	for _, f := range slices.Concat(drifts, claims) {
-		if f.Status == report.UncoveredRelease && v.opts.Base != "" {
-			q.warnings = append(q.warnings, fmt.Sprintf("uncovered-release: %s has no fixture; %s", f.Subject, strings.ReplaceAll(f.Next, "\n", ", ")))
-		} else {
+	for _, f := range slices.Concat(drifts, v.unwaived(today, past, drifts), claims) {
+		switch advice := strings.ReplaceAll(f.Next, "\n", ", "); {
+		case v.opts.Base != "" && f.Status == report.UncoveredRelease:
+			q.warnings = append(q.warnings, fmt.Sprintf("uncovered-release: %s has no fixture; %s", f.Subject, advice))
+		case v.opts.Base != "" && f.Status == report.Unverifiable && f.Subject == proof.CoverPolicy:
+			q.warnings = append(q.warnings, "cover_releases may not have seen every tag; "+advice)
+		default:
+			if f.Firm == proof.Restorable {
+				if command := drift.RestoreBytes(today, past, f.Subject); command != "" {
+					f.Next += "\nhistory has them: " + command
+				}
+			}
 			q.findings = append(q.findings, f)
 		}
-	}
-	if repo := v.source.Repo; c.Settings.Policy.CoverReleases != nil && repo.Narrow() && q.doubt == nil {
-		q.warnings = append(q.warnings, fmt.Sprintf("cover_releases saw only the tags of a partly fetched clone; `%s` brings any others", repo.FetchCommand()))
 	}
 	q.warnOfCorrections(today, v.rebased.Of[place], v.whole(place))
 	if len(entries)+len(q.findings) == 0 {
 		return fault.Refused.Errorf("the corpus %s has no fixture, so nothing was verified; `icecore mine` or `icecore add` freezes some", q.name)
 	}
 	return errors.Join(v.wholeErr, v.tree.excuseSparse(ctx, q, place))
+}
+
+// unwaived returns what all history holds against the subjects of the base's waivers,
+// beyond the known findings. The base alone cannot show that a branch dropped a
+// waiver, or used the path of a fixture whose removal was waived.
+func (v *view) unwaived(today drift.Today, base *history.Past, known []finding.Finding) []finding.Finding {
+	waived := map[string]bool{}
+	for _, state := range base.States {
+		for _, w := range state.Settings.Waivers {
+			waived[w.Subject] = true
+		}
+	}
+	whole := v.whole(today.Place)
+	if whole == nil || len(waived) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(drift.Compare(today, whole(), nil), func(f finding.Finding) bool {
+		_, excused := f.Excuse(today.Settings.Waivers)
+		return excused || !waived[f.Subject] || slices.ContainsFunc(known, func(k finding.Finding) bool { return k.Same(&f) })
+	})
 }
 
 // warnOfCorrections names what would be a finding if the branch's commits landed

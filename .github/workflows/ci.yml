@@ -17,7 +17,8 @@ defaults:
     shell: bash
 
 env:
-  BASE: ${{ github.event.pull_request.base.sha }}
+  # The event's base.sha can lag behind the commit that the pull request was merged with.
+  BASE: ${{ github.base_ref && format('origin/{0}', github.base_ref) || '' }}
 
 jobs:
   # On a pull request, says which tests and corpora the change can reach.

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"sync"
 	"time"
@@ -20,6 +21,10 @@ const drainTime = 2 * time.Second
 
 // fixedEnv keeps a decoder's output from depending on who runs it.
 var fixedEnv = []string{"TZ=UTC", "LC_ALL=C.UTF-8", "LANG=C.UTF-8", "LANGUAGE="}
+
+// hookEnv is what a git hook inherits. With it, a git command in another checkout
+// would act on the user's.
+var hookEnv = regexp.MustCompile(`^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|PREFIX|NAMESPACE)=`)
 
 // Command is a program to start.
 type Command struct {
@@ -42,7 +47,7 @@ type Process struct {
 func Start(c Command) (*Process, error) {
 	p := &Process{cmd: exec.Command(c.Args[0], c.Args[1:]...), exited: make(chan struct{})}
 	p.cmd.Dir = c.Dir
-	p.cmd.Env = slices.Concat(p.cmd.Environ(), fixedEnv, c.Env)
+	p.cmd.Env = slices.Concat(slices.DeleteFunc(p.cmd.Environ(), hookEnv.MatchString), fixedEnv, c.Env)
 	var stdin, stdout, stderr *os.File
 	var errs [3]error
 	stdin, p.Stdin, errs[0] = os.Pipe()

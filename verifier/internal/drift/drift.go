@@ -146,22 +146,16 @@ func (j *judge) breach(p frozen, now string, describe func(f *finding.Finding, w
 		}
 	}
 	for _, was := range owed {
+		// The latest state that kept the promise has all that was rightly added since.
+		for _, s := range sightings {
+			if !was.Merged && !s.Merged && p.value(s) == p.value(was) {
+				was = s
+			}
+		}
 		f := p.finding(p.value(was), now)
 		describe(&f, was)
 		j.add(f)
 	}
-}
-
-// restore returns the advice to take files of the corpus back from a state.
-func (j *judge) restore(from history.State, files ...string) string {
-	if from.Dir != j.Place {
-		return "take " + report.Command(files...) + " back from the folder " + report.Command(from.Dir) + " of commit " + git.Short(from.Commit)
-	}
-	words := []string{"git", "restore", "--source", git.Short(from.Commit), "--"}
-	for _, file := range files {
-		words = append(words, path.Join(j.Dir, file))
-	}
-	return report.Command(words...)
 }
 
 // at names the commit of a state.

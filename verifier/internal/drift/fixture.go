@@ -23,15 +23,6 @@ func bytesOf(fixture string) frozen {
 	}
 }
 
-// files returns what a sighting had of a fixture.
-func files(fixture string, s history.Sighting) []string {
-	if s.Entry.Retired != "" {
-		return []string{manifest.EntryFile(fixture)}
-	}
-	// The last is a pattern for git, and takes in the snapshot.
-	return []string{fixture, strings.TrimSuffix(manifest.EntryFile(fixture), "toml") + "*"}
-}
-
 func (j *judge) removed(fixture string) {
 	sightings := j.past.Fixtures[fixture]
 	last := sightings[len(sightings)-1]
@@ -40,7 +31,7 @@ func (j *judge) removed(fixture string) {
 		Owed:  "the fixture and its entry" + at(last.State),
 		Got:   "no entry",
 		Cause: "it was deleted or renamed; a fixture keeps its path for good, and leaves only by `icecore retire`, which keeps its entry",
-		Next:  j.restore(last.State, files(fixture, last)...),
+		Next:  j.restore(last, fixture, ownBytes|ownEntry|ownSnapshot),
 	}
 	if j.past.Landed[fixture] != nil {
 		f.Firm = notLanded
@@ -53,7 +44,7 @@ func (j *judge) fixture(fixture string, e *manifest.Entry) {
 	j.breach(bytesOf(fixture), bytes, func(f *finding.Finding, was history.Sighting) {
 		f.OnFixture, f.Owed, f.Got = true, pinText(was.Entry)+at(was.State), pinText(e)
 		f.Cause = "the fixture was replaced and its entry edited to match; new bytes belong under a new path"
-		f.Next = j.restore(was.State, files(fixture, was)...)
+		f.Next = j.restore(was, fixture, ownBytes|ownEntry|ownSnapshot)
 		if landed != nil && finding.Bytes(landed) != bytes {
 			f.Firm = notLanded
 		}
@@ -64,7 +55,7 @@ func (j *judge) fixture(fixture string, e *manifest.Entry) {
 		return slices.DeleteFunc(slices.Clone(p.Fixtures[fixture]), func(s history.Sighting) bool { return s.Entry.SHA256 != e.SHA256 })
 	}
 	restoreEntry := func(f *finding.Finding, was history.Sighting) {
-		f.OnFixture, f.Owed, f.Next = true, f.Owed+at(was.State), j.restore(was.State, manifest.EntryFile(fixture))
+		f.OnFixture, f.Owed, f.Next = true, f.Owed+at(was.State), j.restore(was, fixture, ownEntry)
 	}
 	claim := func(s history.Sighting) string { return finding.Claim(s.Entry) }
 	j.breach(frozen{fixture, report.Rewritten, "provenance", claim, same}, finding.Claim(e), func(f *finding.Finding, was history.Sighting) {
@@ -74,7 +65,12 @@ func (j *judge) fixture(fixture string, e *manifest.Entry) {
 		}
 		restoreEntry(f, was)
 	})
-	retired := func(s history.Sighting) string { return markOf(s.Entry.Retired) }
+	retired := func(s history.Sighting) string {
+		if s.Merged && e.Retired != "" { // Two branches may both retire it, each in its own words.
+			return ""
+		}
+		return markOf(s.Entry.Retired)
+	}
 	j.breach(frozen{fixture, report.Rewritten, "retired", retired, same}, cmp.Or(markOf(e.Retired), "none"), func(f *finding.Finding, was history.Sighting) {
 		f.Owed, f.Got, f.Cause = fmt.Sprintf("retired = %q", was.Entry.Retired), fmt.Sprintf("retired = %q", e.Retired), "a fixture is retired for good, with the reason that was given"
 		restoreEntry(f, was)

@@ -33,7 +33,7 @@ func (j *judge) verdicts(fixture string, e *manifest.Entry, was history.Sighting
 		j.add(finding.Finding{
 			Subject: fixture, OnFixture: true, Status: report.UnexplainedVerdict, ID: id, Against: []*manifest.Settings{was.Settings},
 			Owed: owed + at(was.State), Got: got, Cause: cause,
-			Next: j.restore(was.State, files(fixture, was)[len(files(fixture, was))-1]) + "\nthen, if the decoder is right: " + j.accept(fixture),
+			Next: j.restore(was, fixture, ownEntry|ownSnapshot) + "\nthen, if the decoder is right: " + j.accept(fixture),
 		})
 	}
 	rest := chain(e)

@@ -1,7 +1,9 @@
 package git
 
 import (
+	"cmp"
 	"context"
+	"os"
 	"slices"
 	"strings"
 
@@ -11,8 +13,12 @@ import (
 // remotes is what the settings say about where a clone came from.
 type remotes struct {
 	any bool
+	// name is that of the first remote.
+	name string
 	// narrow says that a fetch leaves out some branches or all tags.
 	narrow bool
+	// allTags says that every fetch brings all tags.
+	allTags bool
 	// promisor names the remote that holds what a partial clone lacks.
 	promisor string
 }
@@ -26,9 +32,10 @@ func (r *Repo) readRemotes(ctx context.Context) (found remotes) {
 		dot := strings.LastIndexByte(key, '.')
 		switch key[dot+1:] {
 		case "url":
-			found.any = true
+			found.any, found.name = true, cmp.Or(found.name, key[:max(dot, 0)])
 		case "tagopt":
 			found.narrow = found.narrow || value == "--no-tags"
+			found.allTags = found.allTags || value == "--tags"
 		case "fetch":
 			allBranches = allBranches || strings.Contains(value, "*")
 		case "promisor":
@@ -42,12 +49,43 @@ func (r *Repo) readRemotes(ctx context.Context) (found remotes) {
 	return found
 }
 
-// IsClone reports whether there is a remote to fetch from.
-func (r *Repo) IsClone() bool { return r.remotes().any }
-
 // Narrow reports whether the clone was made to leave out history, branches or
 // tags, so that the absence of one proves nothing.
 func (r *Repo) Narrow() bool { return r.Shallow || r.remotes().narrow }
+
+// LacksTags reports whether the remote may have tags beside these, which are all
+// that the clone has. A narrow clone, or one without any, is trusted only if it is
+// set to fetch them all, or if its last fetch named each of them, as --tags does.
+func (r *Repo) LacksTags(ctx context.Context, tags map[string]string) bool {
+	switch from := r.remotes(); {
+	case r.Shallow:
+		return true
+	case !from.any || from.allTags:
+		return false
+	case len(tags) == 0 || !from.narrow:
+		return len(tags) == 0
+	}
+	file, _ := r.run(ctx, nil, "rev-parse", "--path-format=absolute", "--git-path", "FETCH_HEAD")
+	record, _ := os.ReadFile(strings.TrimSpace(file)) // A fresh clone has none.
+	fetched := map[string]bool{}
+	for line := range strings.Lines(string(record)) {
+		_, rest, _ := strings.Cut(line, "\ttag '")
+		name, _, _ := strings.Cut(rest, "' of ")
+		fetched[name] = true
+	}
+	for name := range tags {
+		if !fetched[name] {
+			return true
+		}
+	}
+	return false
+}
+
+// TrustTagsCommand returns the command that ends the doubt of [Repo.LacksTags]
+// where a fetch cannot: the remote has no tag, or the clone has some of its own.
+func (r *Repo) TrustTagsCommand() string {
+	return r.Suggest("config", "remote."+r.remotes().name+".tagOpt", "--tags")
+}
 
 // FetchCommand returns the command that brings in missing history and tags.
 func (r *Repo) FetchCommand() string {

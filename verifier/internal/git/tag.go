@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -104,12 +105,15 @@ func CompareVersions(a, b string) (order int, ok bool) {
 	return versionA.Compare(versionB), true
 }
 
+// numbered is a prerelease such as "-rc10" or "b2", whose number semver would compare as text.
+var numbered = regexp.MustCompile(`(?i)(\d)[-.]?(a|alpha|b|beta|m|pre|rc)0*(\d+)$`)
+
 func splitVersion(name string) (prefix string, version *semver.Version) {
 	last := strings.LastIndexByte(name, '/') + 1
 	digit := strings.IndexFunc(name[last:], unicode.IsDigit)
 	if digit < 0 {
 		return "", nil
 	}
-	version, _ = semver.NewVersion(name[last+digit:])
+	version, _ = semver.NewVersion(numbered.ReplaceAllString(name[last+digit:], "$1-$2.$3"))
 	return strings.TrimSuffix(name[:last+digit], "v"), version
 }

@@ -101,10 +101,12 @@ func (p *replay) heirs(l *life) []string {
 		}
 	}
 	withID := func(ids map[string]string) []string {
-		return slices.DeleteFunc(slices.Sorted(maps.Keys(ids)), func(dir string) bool {
-			// A copy that got an id of its own is not the original's concern.
-			return ids[dir] != l.id || l.twins[dir] && (occupied || next != nil)
-		})
+		dirs := slices.DeleteFunc(slices.Sorted(maps.Keys(ids)), func(dir string) bool { return ids[dir] != l.id })
+		// What lay beside it with the same id is a copy, and its heir only for want of another.
+		if others := slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return l.twins[dir] }); len(others) > 0 || occupied || next != nil {
+			return others
+		}
+		return dirs
 	}
 	if dirs := withID(p.tree.IDs); len(dirs) > 0 {
 		return dirs

@@ -196,10 +196,15 @@ func (p *replay) advance(before string, at State, edits []edit) {
 // glance looks at a merge's other parent, which the edits make of the merge. What
 // the main line had too is old news there.
 func (p *replay) glance(at State, edits []edit) {
-	other := map[string]string{}
+	other, gained := map[string]string{}, map[string]int{} // its settings, and how many more entries it has
 	for _, e := range edits {
-		if e.fixture == "" {
+		switch here := p.folder(e.dir).entries[e.fixture] != nil; {
+		case e.fixture == "":
 			other[e.dir] = e.blob
+		case here && e.blob == "":
+			gained[e.dir]--
+		case !here && e.blob != "":
+			gained[e.dir]++
 		}
 	}
 	marked := func(dir string) bool {
@@ -217,7 +222,7 @@ func (p *replay) glance(at State, edits []edit) {
 			continue
 		}
 		l := p.lifeOf(at, "")
-		if entry := p.entries[e.blob]; e.fixture == "" && !l.seen[content{settings: at.Settings}] {
+		if entry := p.entries[e.blob]; e.fixture == "" && !l.seen[content{settings: at.Settings}] && len(f.entries)+gained[e.dir] > 0 {
 			l.States = append(l.States, at)
 		} else if e.fixture != "" && entry != nil && !l.seen[content{nil, e.fixture, entry}] {
 			l.Fixtures[e.fixture] = append(l.Fixtures[e.fixture], Sighting{at, entry})
@@ -234,7 +239,9 @@ func (p *replay) lifeOf(at State, before string) *life {
 	l := &life{Past: *newPast(), dir: at.Dir, id: at.Settings.ID, before: before, last: -1, twins: map[string]bool{}, seen: map[content]bool{}}
 	for dir, f := range p.folders {
 		if dir != l.dir && f.settings != nil && f.settings.ID == l.id {
-			l.twins[dir] = true
+			if l.twins[dir] = true; f.life != nil {
+				f.life.twins[l.dir] = true
+			}
 		}
 	}
 	p.lives = append(p.lives, l)

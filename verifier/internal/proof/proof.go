@@ -30,7 +30,13 @@ type Case struct {
 	Reproduce bool
 	// Running, if set, is called before a recorded fixture's command runs.
 	Running func(fixture string)
+	// RepoFlags make a suggested command find the releases.
+	RepoFlags []string
+	Warn      func(message string)
 }
+
+// Restorable is why no waiver excuses bytes that differ from their entry.
+const Restorable = "the bytes can be restored"
 
 // Standing is what a fixture has where no finding is against it.
 type Standing struct {
@@ -60,6 +66,7 @@ func Prove(ctx context.Context, source *Source, c Case) (map[string]Standing, []
 			p.cited[e.Release] = append(p.cited[e.Release], fixture)
 		}
 	}
+	p.warnOfRetiredBytes(fixtures)
 	for _, stage := range []func(context.Context) error{p.bytes, p.releases, p.uncovered} {
 		if err := stage(ctx); err != nil {
 			return nil, nil, err
@@ -71,6 +78,21 @@ func Prove(ctx context.Context, source *Source, c Case) (map[string]Standing, []
 		}
 	}
 	return p.standing, p.found, nil
+}
+
+// warnOfRetiredBytes names the fixtures that a merge, or an earlier copy, keeps alive.
+func (p *prover) warnOfRetiredBytes(fixtures []string) {
+	retired := map[string]string{}
+	for _, fixture := range fixtures {
+		if e := p.Entries[fixture]; e.Retired != "" {
+			retired[e.SHA256] = fixture
+		}
+	}
+	for _, fixture := range fixtures {
+		if e := p.Entries[fixture]; e.Retired == "" && retired[e.SHA256] != "" {
+			p.Warn(fixture + " has the very bytes that were retired as " + retired[e.SHA256] + "; if they are a secret, retire it too")
+		}
+	}
 }
 
 func (p *prover) add(f finding.Finding, holds bool) {
@@ -115,7 +137,7 @@ func (p *prover) bytes(ctx context.Context) error {
 			continue
 		}
 		f := finding.Finding{
-			Subject: r.Path, OnFixture: true, Status: report.Rewritten, Firm: "the bytes can be restored",
+			Subject: r.Path, OnFixture: true, Status: report.Rewritten, Firm: Restorable,
 			Owed: r.Owed, Got: r.Got, Cause: r.Cause, Next: r.Next,
 		}
 		// A symlink, here or above, may lead out of the corpus, so nothing is read through one.

@@ -16,6 +16,8 @@ import (
 type Source struct {
 	Repo *git.Repo
 	Tags map[string]string
+	// LacksTags says that a tag which is absent here may well exist.
+	LacksTags bool
 	// Landed are the commits from which an untagged release must be reached, and
 	// LandedName is what a message calls them.
 	Landed     []string
@@ -30,7 +32,7 @@ func NewSource(ctx context.Context, repo *git.Repo) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Source{Repo: repo, Tags: tags, LandedName: "HEAD"}
+	s := &Source{Repo: repo, Tags: tags, LacksTags: repo.LacksTags(ctx, tags), LandedName: "HEAD"}
 	if head, err := repo.Resolve(ctx, "HEAD"); err == nil {
 		s.Landed = []string{head}
 	} else if !errors.Is(err, git.ErrUnknown) {
@@ -38,9 +40,6 @@ func NewSource(ctx context.Context, repo *git.Repo) (*Source, error) {
 	}
 	return s, nil
 }
-
-// LacksTags reports whether a tag that is absent here may well exist.
-func (s *Source) LacksTags() bool { return s.Repo.Narrow() || len(s.Tags) == 0 && s.Repo.IsClone() }
 
 // TagBefore reports whether a is known to be an older release than b.
 func (s *Source) TagBefore(ctx context.Context, a, b string) bool {
@@ -86,7 +85,7 @@ func (s *Source) Check(ctx context.Context, corpus, name string, r manifest.Rele
 		f.Owed, f.Got = "the tag "+name, "no such tag"
 		f.Cause = "the tag was deleted, or never pushed or fetched, or the release was never cut"
 		f.Next = s.Repo.FetchCommand() + "\nor, if the release is withdrawn: " + report.Command("icecore", "retire", "--release", name, "--corpus", corpus, "--reason", "<why>")
-		if s.LacksTags() {
+		if s.LacksTags {
 			unverifiable("the clone was made without all tags (if a fetch does not bring this one, the remote lacks it too)")
 		}
 	case r.Commit == "":
@@ -116,44 +115,4 @@ func (s *Source) landed(ctx context.Context, commit string) (bool, error) {
 		}
 	}
 	return s.ancestors[commit], nil
-}
-
-// uncovered finds the tags that the policy demands a fixture for, and that have none.
-func (p *prover) uncovered(ctx context.Context) error {
-	policy := p.Corpus.Settings.Policy.CoverReleases
-	if policy == nil {
-		return nil
-	}
-	tags, err := p.Repo.Releases(ctx, policy.Tags)
-	if err != nil {
-		return err
-	}
-	if p.Repo.Narrow() || len(tags) == 0 && p.LacksTags() {
-		p.add(finding.Finding{
-			Subject: "policy.cover_releases", Status: report.Unverifiable, Firm: "nothing is known yet",
-			Owed: "a fixture for each tag that matches " + policy.Tags, Got: fmt.Sprintf("%d such tags", len(tags)),
-			Cause: "the clone was made without all tags", Next: p.Repo.FetchCommand(),
-		}, len(tags) == 0)
-	}
-	if policy.Since != "" && p.Tags[policy.Since] == "" && len(tags) > 0 {
-		if _, comparable := git.CompareVersions(policy.Since, tags[0].Name); !comparable {
-			f, err := p.Check(ctx, p.Corpus.Name, policy.Since, manifest.Release{})
-			if err != nil {
-				return err
-			}
-			f.Subject, f.Owed, f.Next = "policy.cover_releases", f.Owed+", which since names", p.Repo.FetchCommand()+"\nor correct since"
-			p.add(*f, true)
-			return nil
-		}
-	}
-	since := slices.IndexFunc(tags, func(t git.Tag) bool { return t.Name == policy.Since })
-	for i, tag := range tags {
-		early := i < since || since < 0 && policy.Since != "" && p.TagBefore(ctx, tag.Name, policy.Since)
-		p.add(finding.Finding{
-			Subject: tag.Name, Status: report.UncoveredRelease, Firm: "skip is for that",
-			Owed: "a fixture from the release " + tag.Name, Got: "none", Cause: "the release was cut, and nobody froze what it writes",
-			Next: "add one with `icecore mine` or `icecore record`\nor, if it needs none: " + p.command("release", tag.Name, "--skip", "<why>"),
-		}, !early && len(p.cited[tag.Name]) == 0 && p.Corpus.Settings.Releases[tag.Name].Skip == "")
-	}
-	return nil
 }
