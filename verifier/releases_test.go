@@ -197,7 +197,7 @@ func TestCoverReleases(t *testing.T) {
 			p.Commit("cover")
 			p.branch("side", "main", func() { p.cut("v2") })
 			clone := p.clone("--single-branch", "--branch=main")
-			assert.Contains(t, text(clone.finds()), "fetch --tags")
+			assert.Contains(t, text(clone.finds("unverifiable policy.cover_releases")), "fetch --tags")
 			clone.Git("fetch", "--tags")
 			clone.finds("uncovered-release v2")
 		},

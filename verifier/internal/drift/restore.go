@@ -35,7 +35,7 @@ func (t Today) restore(from history.Sighting, fixture string, which own) string 
 	}
 	if stem := literal(path.Join(t.Dir, strings.TrimSuffix(entry, "toml"))); which&ownSnapshot != 0 {
 		// The snapshot may have either name, or none. A second dot marks another fixture's.
-		words = append(words, stem+"*", ":!"+stem+"*.*")
+		words = append(words, stem+"*", ":(exclude)"+stem+"*.*")
 	} else if which&ownEntry != 0 {
 		words = append(words, stem+"toml")
 	}
