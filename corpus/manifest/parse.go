@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"cmp"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"maps"
@@ -206,5 +207,7 @@ func (r Release) check(c *checker, name string) {
 func isObjectID(s string) bool { return isHex(s, 40) || isHex(s, 64) }
 
 func isHex(s string, length int) bool {
-	return len(s) == length && strings.TrimLeft(s, "0123456789abcdef") == ""
+	var buffer [32]byte
+	_, err := hex.AppendDecode(buffer[:0], []byte(s))
+	return err == nil && len(s) == length
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -12,40 +11,6 @@ import (
 	"github.com/icecore-dev/icecore/corpus/internal/process"
 	"github.com/icecore-dev/icecore/decoder"
 )
-
-// runtimeCrashes are the traces that runtimes print for an uncaught failure, many
-// of which exit with 1, as a refusal does.
-var runtimeCrashes = []string{
-	`^Traceback \(most recent call last\):`,                                       // Python
-	`^  File ".*", line \d+(, in .*)?\r?$`,                                        // Python, for a syntax error in the decoder
-	`\+ Exception Group Traceback \(`,                                             // Python, from a task group
-	`^signal: [a-z ]+\r?$`,                                                        // go run, of a program that was killed
-	`^# \S+\r?\n\S+\.go:\d+:\d+: `,                                                // go run, of one that does not compile
-	`(^|\d )(Segmentation fault|Bus error|Illegal instruction)\b|\(core dumped\)`, // a shell, of its child
-	`^goroutine \d+ .*\[.*\]:`,                                                    // Go
-	`^Exception in thread "`,                                                      // JVM
-	`^thread '.*'.* (panicked at|has overflowed)`,                                 // Rust
-	`^Node\.js v\d+`,                                                              // Node.js
-	`^\s+at .*\(node:internal/`,                                                   // Node.js
-	`^Unhandled [Ee]xception[.:]`,                                                 // .NET
-	"^\\S+:\\d+:in [`'].*\\([A-Z][\\w:]*\\)\\r?$",                                 // Ruby
-	`Fatal error: +Uncaught `,                                                     // PHP
-	`^terminate called `,                                                          // C++
-	`(ERROR|WARNING|SUMMARY): \w+Sanitizer`,                                       // Clang's and GCC's sanitizers
-	`^\S+:\d+:\d+: runtime error: `,                                               // the sanitizer for undefined behaviour
-}
-
-// crashPatterns compiles the patterns, which the manifest package has checked. They
-// stay apart, since two that are valid may not be so when joined.
-func crashPatterns(patterns []string) (compiled []*regexp.Regexp) {
-	if patterns == nil {
-		patterns = runtimeCrashes
-	}
-	for _, pattern := range patterns {
-		compiled = append(compiled, regexp.MustCompile(`(?m)`+pattern))
-	}
-	return compiled
-}
 
 func (r *Runner) exec(ctx context.Context, private *privateCopy) (Observation, error) {
 	exit, err := r.run(ctx, r.config.Decoder.Run, private)
@@ -90,7 +55,7 @@ func (r *Runner) classify(exit process.Exit) Observation {
 	if len(bytes.TrimSpace(message)) == 0 {
 		message, other = other, nil
 	}
-	trace := slices.ContainsFunc(r.crashes, func(p *regexp.Regexp) bool { return p.Match(message) || p.Match(other) })
+	trace := r.crashes.in(message) || r.crashes.in(other)
 	if trace || !slices.Contains(r.config.Decoder.RefusalExitCodes, exit.Code) {
 		headline := exit.State
 		if trace {

@@ -14,7 +14,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -53,7 +52,7 @@ type Config struct {
 // Runner runs one decoder. It is safe for concurrent use, and must be closed.
 type Runner struct {
 	config  Config
-	crashes []*regexp.Regexp
+	crashes crashes
 	slots   chan *slot
 
 	prepared, built once
@@ -83,7 +82,7 @@ func New(config Config) *Runner {
 	config.WorkDir = cmp.Or(config.WorkDir, config.Corpus)
 	r := &Runner{
 		config:  config,
-		crashes: crashPatterns(config.Decoder.CrashPatterns),
+		crashes: newCrashes(config.Decoder.CrashPatterns),
 		slots:   make(chan *slot, cmp.Or(config.Decoder.Jobs, runtime.GOMAXPROCS(0))),
 	}
 	for range cap(r.slots) {

@@ -9,10 +9,13 @@ import (
 	"errors"
 	"io"
 	"os"
+	"sync"
 )
 
 // small is a size within which most files end, so that theirs is never asked for.
 const small = 64 << 10
+
+var starts = sync.Pool{New: func() any { return new([small]byte) }}
 
 // ErrTooLarge is the error for a file that is larger than a limit.
 var ErrTooLarge = errors.New("too large")
@@ -24,9 +27,16 @@ func Read(name string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, small))
-	if err != nil || len(data) < small {
-		return data, err
+	start := starts.Get().(*[small]byte)
+	defer starts.Put(start)
+	// Of a regular file, one read gives all that was asked for, or all there is.
+	n, err := f.Read(start[:])
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	data := append([]byte{}, start[:n]...)
+	if n < small {
+		return data, nil
 	}
 	info, err := os.Lstat(name)
 	if err != nil {

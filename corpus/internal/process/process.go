@@ -9,8 +9,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -24,7 +24,15 @@ var fixedEnv = []string{"TZ=UTC", "LC_ALL=C.UTF-8", "LANG=C.UTF-8", "LANGUAGE="}
 
 // hookEnv is what a git hook inherits. With it, a git command in another checkout
 // would act on the user's.
-var hookEnv = regexp.MustCompile(`^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|PREFIX|NAMESPACE)=`)
+var hookEnv = []string{
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY",
+	"GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_PREFIX", "GIT_NAMESPACE",
+}
+
+func fromHook(variable string) bool {
+	name, _, _ := strings.Cut(variable, "=")
+	return slices.Contains(hookEnv, name)
+}
 
 // Command is a program to start.
 type Command struct {
@@ -47,7 +55,7 @@ type Process struct {
 func Start(c Command) (*Process, error) {
 	p := &Process{cmd: exec.Command(c.Args[0], c.Args[1:]...), exited: make(chan struct{})}
 	p.cmd.Dir = c.Dir
-	p.cmd.Env = slices.Concat(slices.DeleteFunc(p.cmd.Environ(), hookEnv.MatchString), fixedEnv, c.Env)
+	p.cmd.Env = slices.Concat(slices.DeleteFunc(p.cmd.Environ(), fromHook), fixedEnv, c.Env)
 	var stdin, stdout, stderr *os.File
 	var errs [3]error
 	stdin, p.Stdin, errs[0] = os.Pipe()

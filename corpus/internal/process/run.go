@@ -44,7 +44,7 @@ func Run(ctx context.Context, c Command, stdin io.Reader, limits Limits) (Exit, 
 	var stderr Ends
 	flooded := make(chan struct{}, 2)
 	collect := func(dst io.Writer, src io.Reader) {
-		if n, _ := io.Copy(dst, io.LimitReader(src, limits.Output+1)); n > limits.Output {
+		if n, _ := io.CopyBuffer(dst, io.LimitReader(src, limits.Output+1), make([]byte, 4<<10)); n > limits.Output {
 			flooded <- struct{}{}
 			p.kill()
 		}

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -24,6 +25,9 @@ const interrupted = 130
 func main() { os.Exit(run(os.Args[1:])) }
 
 func run(args []string) int {
+	// The heap is small and short-lived, and would be collected every few fixtures.
+	// These bytes space that out. They are never touched, so they take no memory.
+	defer runtime.KeepAlive(make([]byte, 24<<20))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	root := rootCommand()

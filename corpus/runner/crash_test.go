@@ -1,17 +1,13 @@
 package runner
 
 import (
-	"regexp"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 )
 
 func TestRuntimeCrashes(t *testing.T) {
-	crashes := func(output string) bool {
-		return slices.ContainsFunc(crashPatterns(nil), func(p *regexp.Regexp) bool { return p.MatchString(output) })
-	}
+	crashes := func(output string) bool { return newCrashes(nil).in([]byte(output)) }
 	for runtime, output := range map[string]string{
 		"Python":               "Traceback (most recent call last):\n  File \"d.py\", line 1, in <module>\nKeyError: 1\n",
 		"Python syntax":        "  File \"d.py\", line 1\n    x(\nSyntaxError: '(' was never closed\n",
@@ -21,6 +17,8 @@ func TestRuntimeCrashes(t *testing.T) {
 		"go run, not compiled": "# example.com/dec\n../dec/main.go:5:2: undefined: oops\n",
 		"dash":                 "Segmentation fault\n",
 		"bash":                 "d.sh: line 2:  4711 Segmentation fault      ./dec\n",
+		"C++":                  "terminate called after throwing an instance of 'std::bad_alloc'\n",
+		"core":                 "Aborted (core dumped)\n",
 		"JVM":                  "Exception in thread \"main\" java.lang.NullPointerException\n",
 		"Rust":                 "\nthread 'main' (4711) panicked at src/main.rs:2:5:\n",
 		"Node.js":              "TypeError: x is not a function\n    at Object.<anonymous> (d.js:1:1)\n\nNode.js v20.0.0\n",
