@@ -50,7 +50,7 @@ func (r runner) time(b *testing.B) time.Duration {
 	return took
 }
 
-// race reports the time of ours as a ratio to that of the peer, beside its target.
+// race reports the time of ours as a ratio to that of the peer, beside its target if it has one.
 func race(b *testing.B, ours, peer runner, target float64) {
 	var times [2][]time.Duration
 	for round := range 1 + rounds {
@@ -63,7 +63,9 @@ func race(b *testing.B, ours, peer runner, target float64) {
 	median := func(side int) float64 { return slices.Sorted(slices.Values(times[side]))[rounds/2].Seconds() }
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(median(0)/median(1), "ratio")
-	b.ReportMetric(target, "target")
+	if target > 0 {
+		b.ReportMetric(target, "target")
+	}
 	b.ReportMetric(median(0), "s-icecore")
 	b.ReportMetric(median(1), "s-peer")
 }

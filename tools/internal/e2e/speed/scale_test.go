@@ -4,6 +4,7 @@ package speed
 
 import (
 	"crypto/rand"
+	"encoding/base64"
 	"fmt"
 	"io"
 	"os"
@@ -39,6 +40,15 @@ func BenchmarkScripts(b *testing.B) {
 	b.Run("check", func(b *testing.B) {
 		race(b, check, openssl, 3)
 		memory(b, check)
+	})
+	// What no runner can save: one worker on one core, with no pipe, pin or verdict.
+	b.Run("decoder-alone", func(b *testing.B) {
+		var requests strings.Builder
+		for i := range 10_000 {
+			fmt.Fprintf(&requests, `{"name":"a.ad","data":%q}`+"\n", base64.StdEncoding.EncodeToString([]byte(script(i))))
+		}
+		e2e.Write(b, filepath.Join(small, "requests"), requests.String())
+		race(b, command(small, "sh", "-c", `"$0" serve <requests`, adscript), command(small, openssl.args...), 0)
 	})
 	b.Run("growth", func(b *testing.B) { race(b, check, command(small, icecore, "check"), 12) })
 	b.Run("bytes-only", func(b *testing.B) { race(b, bytesOnly, openssl, 1) })
