@@ -79,8 +79,12 @@ func (c *Corpus) RunnerConfig() runner.Config {
 	return runner.Config{Decoder: c.Settings.Decoder, Corpus: c.Dir}
 }
 
-// abs returns where a path of the corpus lies.
-func (c *Corpus) abs(name string) string { return filepath.Join(c.Dir, name) }
+// abs returns where a clean path of the corpus lies. Cleaning it again would be a
+// few percent of the time to pin a small file.
+func (c *Corpus) abs(name string) string {
+	const separator = string(filepath.Separator)
+	return strings.TrimSuffix(c.Dir, separator) + separator + filepath.FromSlash(name)
+}
 
 // spell returns a path of the corpus as the user's shell spells it.
 func (c *Corpus) spell(name string) string { return path.Join(c.Name, name) }

@@ -79,7 +79,7 @@ func (c *Corpus) Gather(files []string, opts GatherOptions) ([]Candidate, error)
 	for _, file := range files {
 		info, err := os.Lstat(file)
 		if errors.Is(err, fs.ErrNotExist) && filepath.IsLocal(file) && has(c.Dir, file) {
-			file = c.abs(file)
+			file = filepath.Join(c.Dir, file)
 			info, err = os.Lstat(file)
 		}
 		if err != nil {
