@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/icecore-dev/icecore/corpus"
@@ -39,12 +41,8 @@ occurs in the decoder's message. It never touches a fixture's bytes.`,
 			rep := &report.Report{Log: true}
 			err = locked(cmd.Context(), c, func(w *corpus.Writer) error {
 				proposals, err := propose(cmd, c, &decoder, fixtures)
-				for _, p := range proposals {
-					r, err := w.Accept(cmd.Context(), p, decision)
-					if err != nil {
-						return err
-					}
-					rep.Results = append(rep.Results, r)
+				if err == nil {
+					rep.Results, err = acceptEach(cmd.Context(), w, proposals, decision)
 				}
 				return err
 			})
@@ -73,9 +71,17 @@ func propose(cmd *cobra.Command, c *corpus.Corpus, decoder *decoderFlags, fixtur
 	defer run.Close()
 	step, done := progress(c.Name)
 	defer done()
-	proposals, err := c.Propose(cmd.Context(), run, paths, step)
-	if err != nil {
-		return nil, err
+	return c.Propose(cmd.Context(), run, paths, step)
+}
+
+// acceptEach gives the proposals one decision. After an error, it returns what was done before it.
+func acceptEach(ctx context.Context, w *corpus.Writer, proposals []*corpus.Proposal, d corpus.Decision) (results []report.Result, err error) {
+	for _, p := range proposals {
+		r, err := w.Accept(ctx, p, d)
+		if err != nil {
+			return results, err
+		}
+		results = append(results, r)
 	}
-	return proposals, nil
+	return results, nil
 }

@@ -40,7 +40,7 @@ scenarios' expectations, hygiene and performance. The last one only warns.`,
 }
 
 func auditAll(cmd *cobra.Command, folders []string, options baseline.AuditOptions, checks *checkFlags) (*baseline.Audit, error) {
-	baselines, corpora, err := findAudited(folders)
+	baselines, corpora, err := findAudited(checks.corpus.toSearch(folders))
 	if err != nil {
 		return nil, err
 	}
@@ -73,12 +73,6 @@ func auditOne(cmd *cobra.Command, dir string, options baseline.AuditOptions) (*b
 
 // findAudited returns the baselines and the corpora below the folders, each once.
 func findAudited(folders []string) (baselines, corpora []string, err error) {
-	if len(folders) == 0 {
-		dir, ok := corpus.Around(".")
-		if folders = []string{"."}; ok {
-			folders = []string{dir}
-		}
-	}
 	for _, folder := range folders {
 		moreBaselines, err := baseline.Find(folder)
 		if err != nil {

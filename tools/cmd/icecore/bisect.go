@@ -24,11 +24,7 @@ Those that do not build are skipped.`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: where.completeFixtures,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			c, err := where.open(args...)
-			if err != nil {
-				return err
-			}
-			fixture, err := c.Resolve(args[0])
+			c, fixture, err := where.openFixture(args[0])
 			if err != nil {
 				return err
 			}

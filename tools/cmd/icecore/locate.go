@@ -48,24 +48,38 @@ func (f *corpusFlag) open(paths ...string) (*corpus.Corpus, error) {
 	return nil, fault.Invalid.Errorf("there are several corpora here; choose one with --corpus: %s", strings.Join(dirs, ", "))
 }
 
+// openFixture is open for a command that takes one FIXTURE, and returns its path in the corpus.
+func (f *corpusFlag) openFixture(spelled string) (c *corpus.Corpus, fixture string, err error) {
+	if c, err = f.open(spelled); err != nil {
+		return nil, "", err
+	}
+	fixture, err = c.Resolve(spelled)
+	return c, fixture, err
+}
+
 func noCorpus(where string) error {
 	return fault.Invalid.Errorf("found no corpus (no %s) %s; name its folder, or start one with `icecore init`", manifest.SettingsFile, where)
 }
 
-// findAll returns every corpus below the folders, and below that of the flag.
-// Without any, it looks around the current folder.
-func (f *corpusFlag) findAll(folders []string) ([]string, error) {
+// toSearch returns the folders, and that of the flag. Without any, it returns the
+// corpus around the current folder, or else the current folder.
+func (f *corpusFlag) toSearch(folders []string) []string {
 	if f.dir != "" {
 		folders = append(folders, f.dir)
 	}
-	if len(folders) == 0 {
-		dir, ok := corpus.Around(".")
-		if folders = []string{"."}; ok {
-			folders = []string{dir}
-		}
+	if len(folders) > 0 {
+		return folders
 	}
+	if dir, ok := corpus.Around("."); ok {
+		return []string{dir}
+	}
+	return []string{"."}
+}
+
+// findAll returns every corpus below the folders to search.
+func (f *corpusFlag) findAll(folders []string) ([]string, error) {
 	var all []string
-	for _, folder := range folders {
+	for _, folder := range f.toSearch(folders) {
 		dirs, err := corpus.Find(folder)
 		if err != nil {
 			return nil, err

@@ -139,24 +139,26 @@ func (o *outputFlags) signOff(rep *report.Report) error {
 	for _, e := range rep.Errors {
 		complain(e.Message)
 	}
-	if o.file != "" {
-		complain(fmt.Sprintf("%s; the report is in %s", rep.Summary(), o.file))
-	}
-	return exit(rep.Code())
+	return o.end(rep)
 }
 
-// conclusion is a document that is no list of results, and has an exit code.
+// conclusion is a document that has an exit code.
 type conclusion interface {
 	document
 	Summary() string
 	Code() fault.Code
 }
 
-// deliver is finish for a conclusion.
+// deliver is finish for a conclusion that is no list of results.
 func (o *outputFlags) deliver(doc conclusion) error {
 	if err := o.write(doc); err != nil {
 		return err
 	}
+	return o.end(doc)
+}
+
+// end says where a document was saved, and gives its exit code.
+func (o *outputFlags) end(doc conclusion) error {
 	if o.file != "" {
 		complain(fmt.Sprintf("%s; the report is in %s", doc.Summary(), o.file))
 	}

@@ -45,15 +45,9 @@ any change is left.`,
 			}
 			// The lock is held for one decision, never while a person thinks.
 			accept := func(taken []*corpus.Proposal, d corpus.Decision) (results []report.Result, err error) {
-				err = locked(cmd.Context(), c, func(w *corpus.Writer) error {
-					for _, p := range taken {
-						r, err := w.Accept(cmd.Context(), p, d)
-						if err != nil {
-							return err
-						}
-						results = append(results, r)
-					}
-					return nil
+				err = locked(cmd.Context(), c, func(w *corpus.Writer) (err error) {
+					results, err = acceptEach(cmd.Context(), w, taken, d)
+					return err
 				})
 				return results, err
 			}

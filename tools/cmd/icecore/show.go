@@ -14,11 +14,7 @@ func showCommand() *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: where.completeFixtures,
 		RunE: func(_ *cobra.Command, args []string) error {
-			c, err := where.open(args...)
-			if err != nil {
-				return err
-			}
-			fixture, err := c.Resolve(args[0])
+			c, fixture, err := where.openFixture(args[0])
 			if err != nil {
 				return err
 			}

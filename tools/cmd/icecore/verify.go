@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/icecore-dev/icecore/corpus"
 	"github.com/icecore-dev/icecore/corpus/report"
 	"github.com/icecore-dev/icecore/verifier"
 )
@@ -28,17 +27,8 @@ tags. It runs nothing that a manifest names, unless --reproduce is given.`,
   icecore verify fixtures --reproduce`,
 		ValidArgsFunction: completeFolders,
 		RunE: func(cmd *cobra.Command, folders []string) error {
-			if where.dir != "" {
-				folders = append(folders, where.dir)
-			}
-			if len(folders) == 0 {
-				dir, ok := corpus.Around(".")
-				if folders = []string{"."}; ok {
-					folders = []string{dir}
-				}
-			}
 			opts.KeepEntries = output.format == report.HTML
-			rep, err := verifier.Verify(cmd.Context(), folders, opts)
+			rep, err := verifier.Verify(cmd.Context(), where.toSearch(folders), opts)
 			return output.finish(cmd, rep, err)
 		},
 	}
