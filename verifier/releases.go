@@ -16,6 +16,7 @@ import (
 	"github.com/icecore-dev/icecore/verifier/internal/git"
 	"github.com/icecore-dev/icecore/verifier/internal/producer"
 	"github.com/icecore-dev/icecore/verifier/internal/proof"
+	"github.com/icecore-dev/icecore/verifier/internal/sweep"
 )
 
 // Releases declares the releases of a corpus, and freezes fixtures out of them. It
@@ -206,7 +207,7 @@ func (r *Releases) Record(ctx context.Context, fixture, name string, command []s
 	if err != nil {
 		return nil, err
 	}
-	defer producer.Remove(scratch)
+	defer sweep.Remove(scratch)
 	job := producer.Job{Corpus: r.corpus, Fixture: fixture, Command: command, Name: name, Release: release}
 	if r.source != nil {
 		job.Repo = r.source.Repo

@@ -20,6 +20,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/icecore-dev/icecore/verifier/internal/sweep"
 )
 
 const (
@@ -151,14 +153,6 @@ func (s slot) clear() error {
 	if err := os.Remove(s.marker()); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if os.RemoveAll(s.dir) != nil { // Some build tools leave read-only folders.
-		_ = filepath.WalkDir(s.dir, func(name string, item fs.DirEntry, err error) error {
-			if err == nil && item.IsDir() {
-				_ = os.Chmod(name, 0o700)
-			}
-			return nil
-		})
-		_ = os.RemoveAll(s.dir)
-	}
+	sweep.Remove(s.dir)
 	return nil
 }

@@ -120,9 +120,6 @@ func (r *Repo) Close() {
 	r.stopReader()
 }
 
-// Dir returns the top of the working tree, or the folder of a bare repository.
-func (r *Repo) Dir() string { return r.dir }
-
 // SameAs reports whether both are work trees of one repository.
 func (r *Repo) SameAs(other *Repo) bool { return r.commonDir == other.commonDir }
 

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -116,18 +115,4 @@ func (j Job) build(ctx context.Context, src, dir string) error {
 		return fmt.Errorf("at the release %s, %w", j.Name, err)
 	}
 	return nil
-}
-
-// Remove deletes a scratch folder, even where a build left read-only folders in it.
-func Remove(scratch string) {
-	if os.RemoveAll(scratch) == nil {
-		return
-	}
-	_ = filepath.WalkDir(scratch, func(name string, item fs.DirEntry, err error) error {
-		if err == nil && item.IsDir() {
-			_ = os.Chmod(name, 0o700)
-		}
-		return nil
-	})
-	_ = os.RemoveAll(scratch) // What still stays is the system's to clear.
 }

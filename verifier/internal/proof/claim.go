@@ -17,6 +17,7 @@ import (
 	"github.com/icecore-dev/icecore/corpus/report"
 	"github.com/icecore-dev/icecore/verifier/internal/git"
 	"github.com/icecore-dev/icecore/verifier/internal/producer"
+	"github.com/icecore-dev/icecore/verifier/internal/sweep"
 )
 
 func (p *prover) mined(ctx context.Context, fixture string, e *manifest.Entry) error {
@@ -162,7 +163,7 @@ func (p *prover) recorded(ctx context.Context, fixture string, e *manifest.Entry
 	}
 	// Every checkout is fresh, but at one path, so that a compiler's cache helps.
 	scratch := filepath.Join(p.scratch, "run")
-	defer producer.Remove(scratch)
+	defer sweep.Remove(scratch)
 	job := producer.Job{Corpus: p.Corpus, Fixture: fixture, Command: e.Command, Repo: p.Repo, Name: e.Release, Release: p.Corpus.Settings.Releases[e.Release]}
 	owed := fmt.Sprintf("sha256 %s from `%s` at %s", e.SHA256, report.Command(e.Command...), e.Release)
 	out, err := job.Run(ctx, scratch)
@@ -188,6 +189,6 @@ func (p *prover) recorded(ctx context.Context, fixture string, e *manifest.Entry
 
 func (p *prover) removeScratch() {
 	if p.scratch != "" {
-		producer.Remove(p.scratch)
+		sweep.Remove(p.scratch)
 	}
 }
