@@ -25,7 +25,7 @@ func (c *Corpus) Dump(ctx context.Context) (*report.Dump, error) {
 	}
 	dump := &report.Dump{Settings: c.Settings, Fixtures: make([]*report.Detail, len(items))}
 	for i, item := range items {
-		if dump.Fixtures[i], err = c.Show(item.Path); err != nil {
+		if dump.Fixtures[i], err = c.detail(item); err != nil {
 			return nil, err
 		}
 	}

@@ -97,14 +97,19 @@ func (c *Corpus) witnessed(ctx context.Context, run *runner.Runner) (map[string]
 // Show returns one fixture in full, with its snapshot if the corpus keeps one.
 func (c *Corpus) Show(fixture string) (*report.Detail, error) {
 	e, err := c.Entry(fixture)
-	if err == nil {
-		_, err = c.locate(fixture)
-	}
 	if err != nil {
 		return nil, err
 	}
-	detail := &report.Detail{Row: c.row(Item{fixture, e}), Commit: c.Settings.Releases[e.Release].Commit}
-	snapshot, _, err := c.snapshot(fixture, e)
+	return c.detail(Item{fixture, e})
+}
+
+// detail is Show for an entry that is read already.
+func (c *Corpus) detail(item Item) (*report.Detail, error) {
+	if _, err := c.locate(item.Path); err != nil {
+		return nil, err
+	}
+	detail := &report.Detail{Row: c.row(item), Commit: c.Settings.Releases[item.Entry.Release].Commit}
+	snapshot, _, err := c.snapshot(item.Path, item.Entry)
 	if snapshot != nil {
 		detail.Snapshot, detail.SnapshotIsJSON = snapshot.Snapshot(), snapshot.JSON
 	}
