@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -26,6 +27,10 @@ func watch(t *testing.T, dir string) func() []string {
 	require.NoError(t, err)
 	t.Cleanup(func() { unix.Close(fd) })
 	folders := map[uint32]string{}
+	// A program that another test started during the walk would inherit an open
+	// folder, and closing that later would pass for icecore's doing.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
 	require.NoError(t, filepath.WalkDir(dir, func(name string, item fs.DirEntry, err error) error {
 		if err == nil && item.IsDir() {
 			var id int
