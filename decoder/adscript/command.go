@@ -4,6 +4,7 @@ import "slices"
 
 // command says how the arguments of one command are read.
 type command struct {
+	name  string
 	flags []flagRule
 	// runtime is looked for in what flags leave over.
 	runtime []flagRule
@@ -58,7 +59,7 @@ var (
 	}
 )
 
-var commands = withFeatures(map[string]*command{
+var commands = newCommandTable(map[string]*command{
 	"click":     {flags: tapFlags, shape: shapeTap},
 	"press":     {flags: tapFlags, shape: shapeTap},
 	"fill":      {flags: typingFlags, shape: shapeFill},
@@ -130,10 +131,26 @@ var commands = withFeatures(map[string]*command{
 
 var otherCommand = &command{feature: newFeature("command:other")}
 
-// withFeatures gives a feature to each command, and to each flag of each command.
-func withFeatures(table map[string]*command) map[string]*command {
-	for name, c := range table {
-		c.feature = newFeature("command:" + name)
+// commandTable holds the commands by their first byte, which is faster than a map.
+type commandTable [256][]*command
+
+func (t *commandTable) find(name string) *command {
+	if name != "" {
+		for _, c := range t[name[0]] {
+			if c.name == name {
+				return c
+			}
+		}
+	}
+	return otherCommand
+}
+
+// newCommandTable gives a feature to each command, and to each flag of each command.
+func newCommandTable(byName map[string]*command) *commandTable {
+	table := new(commandTable)
+	for name, c := range byName {
+		table[name[0]] = append(table[name[0]], c)
+		c.name, c.feature = name, newFeature("command:"+name)
 		c.flags, c.runtime = slices.Clone(c.flags), slices.Clone(c.runtime)
 		for _, rules := range [][]flagRule{c.flags, c.runtime} {
 			for i, rule := range rules {
@@ -148,12 +165,9 @@ func withFeatures(table map[string]*command) map[string]*command {
 
 // arguments completes an action from the tokens after its command.
 func (p *parser) arguments(a *Action, args []string) (r *Refusal) {
-	c := commands[a.Command]
-	if c == nil {
-		c = otherCommand
-	}
+	c := commands.find(a.Command)
 	p.note(c.feature)
-	if c.flags != nil {
+	if c.flags != nil && slices.ContainsFunc(args, isDashed) {
 		if a.Flags, args, r = p.takeFlags(c.flags, args); r != nil {
 			return r
 		}

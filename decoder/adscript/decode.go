@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 	"sync"
+	"unsafe"
 
 	"github.com/icecore-dev/icecore/decoder"
 )
@@ -15,7 +17,7 @@ func Decode(in decoder.Input) (decoder.Result, error) {
 	p := parsers.Get().(*parser)
 	defer parsers.Put(p)
 	result, err := p.decode(in)
-	result.Value = bytes.Clone(result.Value)
+	result.Value, result.Features = bytes.Clone(result.Value), slices.Clone(result.Features)
 	return result, err
 }
 
@@ -28,12 +30,14 @@ func Serve(in io.Reader, out io.Writer) error {
 
 // decode returns a value that is valid until p is used again.
 func (p *parser) decode(in decoder.Input) (decoder.Result, error) {
-	if err := p.parse(in.Data); err != nil {
+	*p = parser{words: p.words[:0], flags: p.flags[:0], json: p.json, value: append(p.value[:0], valueStart...), features: p.features[:0]}
+	// The script is read in place. Values and messages are copies, so none of it is used after this call.
+	if err := p.parse(unsafe.String(unsafe.SliceData(in.Data), len(in.Data))); err != nil {
 		if r, ok := errors.AsType[*Refusal](err); ok {
 			return decoder.Refuse(Code, r.Site, r.Message), nil
 		}
 		return decoder.Result{}, err
 	}
-	p.json = p.script.appendJSON(p.json[:0])
-	return decoder.Result{Outcome: decoder.Readable, Value: p.json, Verbatim: true, Features: p.script.Features()}, nil
+	p.value, p.features = p.script.finishJSON(p.value), p.script.appendFeatures(p.features)
+	return decoder.Result{Outcome: decoder.Readable, Value: p.value, Verbatim: true, Features: p.features}, nil
 }

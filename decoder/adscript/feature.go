@@ -10,15 +10,15 @@ import (
 func Features() []string { return slices.Sorted(slices.Values(featureNames)) }
 
 // Features returns the names of the forms that the script uses, sorted.
-func (s *Script) Features() []string {
-	var buffer [len(featureSet{})]string
-	names := buffer[:0]
+func (s *Script) Features() []string { return s.appendFeatures([]string{}) }
+
+func (s *Script) appendFeatures(names []string) []string {
 	for _, f := range featuresByName() {
 		if s.features[f] {
 			names = append(names, featureNames[f])
 		}
 	}
-	return slices.Clone(names)
+	return names
 }
 
 // feature is an index into featureNames.

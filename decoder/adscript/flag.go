@@ -57,8 +57,10 @@ func (p *parser) takeFlags(rules []flagRule, args []string) (flags []Flag, rest 
 	return flags, args[:kept], nil
 }
 
+func isDashed(token string) bool { return token != "" && token[0] == '-' }
+
 func findRule(rules []flagRule, token string) *flagRule {
-	if token == "" || token[0] != '-' {
+	if !isDashed(token) {
 		return nil
 	}
 	for i := range rules {

@@ -40,7 +40,9 @@ func FuzzDecode(f *testing.F) {
 			return
 		}
 		require.NoError(t, err)
-		require.Equal(t, string(result.Value), string(script.appendJSON(nil)))
+		value, err := script.MarshalJSON()
+		require.NoError(t, err)
+		require.Equal(t, string(result.Value), string(value))
 
 		canonical := jsontext.Value(bytes.Clone(result.Value))
 		require.NoError(t, canonical.Canonicalize())

@@ -86,7 +86,7 @@ func checkGesture(p *parser, a *Action) *Refusal {
 	if n := len(args); kind == "tap" && (n < 4 || n > g.most || n%2 == 1) {
 		return p.refuse(gestureTapArity, "%s, so 4, 6, 8 or 10 arguments, and not %d", g.usage, n)
 	}
-	if r := p.checkArity(g, a, args); r != nil {
+	if r := p.checkArity(g, a, args); r != nil || len(a.Flags) == 0 {
 		return r
 	}
 	var foreign []string

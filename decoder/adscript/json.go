@@ -12,13 +12,18 @@ import (
 )
 
 // MarshalJSON writes the script as the value that docs/formats/ad.md describes.
-func (s *Script) MarshalJSON() ([]byte, error) { return s.appendJSON(nil), nil }
-
-func (s *Script) appendJSON(b []byte) []byte {
-	b = append(b, `{"actions":[`...)
+func (s *Script) MarshalJSON() ([]byte, error) {
+	b := []byte(valueStart)
 	for i := range s.Actions {
-		b = append(s.Actions[i].appendJSON(b), ',')
+		b = append(s.Actions[i].appendJSON(b, escaped), ',')
 	}
+	return s.finishJSON(b), nil
+}
+
+const valueStart = `{"actions":[`
+
+// finishJSON writes what follows the actions.
+func (s *Script) finishJSON(b []byte) []byte {
 	b = append(closeWith(b, ']'), `,"metadata":`...)
 	return append(s.Metadata.appendJSON(b), '}')
 }
@@ -52,20 +57,40 @@ func (m *Metadata) appendJSON(b []byte) []byte {
 	return closeWith(b, '}')
 }
 
-func (a *Action) appendJSON(b []byte) []byte {
-	b = appendString(append(b, `{"command":`...), a.Command)
-	b = appendFlags(append(b, `,"flags":`...), a.Flags)
-	b = strconv.AppendInt(append(b, `,"line":`...), int64(a.Line), 10)
-	b = append(b, `,"positionals":[`...)
+// quoting says how the tokens of a line are written. The tokenizer has seen every
+// byte, and so knows when none needs an escape.
+type quoting bool
+
+const (
+	asIs    quoting = false
+	escaped quoting = true
+)
+
+// append writes the inside of a string.
+func (q quoting) append(b []byte, s string) []byte {
+	if q == asIs {
+		return append(b, s...)
+	}
+	return appendEscaped(b, s)
+}
+
+func (a *Action) appendJSON(b []byte, q quoting) []byte {
+	b = q.append(append(b, `{"command":"`...), a.Command)
+	if len(a.Flags) == 0 {
+		b = append(b, `","flags":{},"line":`...)
+	} else {
+		b = append(appendFlags(append(b, `","flags":`...), a.Flags, q), `,"line":`...)
+	}
+	b = append(appendLine(b, a.Line), `,"positionals":[`...)
 	for _, s := range a.Positionals {
-		b = append(appendString(b, s), ',')
+		b = append(q.append(append(b, '"'), s), `",`...)
 	}
 	b = closeWith(b, ']')
 	if a.HasRefLabel {
 		b = append(appendString(append(b, `,"result":{"refLabel":`...), a.RefLabel), '}')
 	}
 	if len(a.Runtime) > 0 {
-		b = appendFlags(append(b, `,"runtime":`...), a.Runtime)
+		b = appendFlags(append(b, `,"runtime":`...), a.Runtime, q)
 	}
 	if a.Target != nil {
 		b = a.Target.appendJSON(append(b, `,"targetEvidence":`...))
@@ -77,11 +102,22 @@ func (a *Action) appendJSON(b []byte) []byte {
 	return append(b, '}')
 }
 
-func appendFlags(b []byte, flags []Flag) []byte {
+// appendLine spares the lines of most scripts the general conversion.
+func appendLine(b []byte, line int) []byte {
+	switch n := uint(line); {
+	case 10 <= n && n < 100:
+		return append(b, byte('0'+n/10), byte('0'+n%10))
+	case 100 <= n && n < 1000:
+		return append(b, byte('0'+n/100), byte('0'+n/10%10), byte('0'+n%10))
+	}
+	return strconv.AppendInt(b, int64(line), 10)
+}
+
+func appendFlags(b []byte, flags []Flag, q quoting) []byte {
 	b = append(b, '{')
 	for i := range flags {
 		f := &flags[i]
-		b = append(appendString(b, f.Name), ':')
+		b = append(q.append(append(b, '"'), f.Name), `":`...)
 		switch f.Kind {
 		case Bool:
 			b = strconv.AppendBool(b, f.Bool)
@@ -143,12 +179,15 @@ func appendNumberMember(b []byte, key string, f float64) []byte {
 }
 
 func appendString(b []byte, s string) []byte {
-	b = append(b, '"')
+	return append(appendEscaped(append(b, '"'), s), '"')
+}
+
+func appendEscaped(b []byte, s string) []byte {
 	for {
-		n := plainLen(s)
+		n := plainInJSON.skip(s, 0)
 		b = append(b, s[:n]...)
 		if n == len(s) {
-			return append(b, '"')
+			return b
 		}
 		b, s = appendEscape(b, s[n]), s[n+1:]
 	}

@@ -17,7 +17,7 @@ import (
 // does not refer to data.
 func Parse(data []byte) (*Script, error) {
 	var p parser
-	if err := p.parse(data); err != nil {
+	if err := p.parse(string(data)); err != nil {
 		return nil, err
 	}
 	return &p.script, nil
@@ -29,24 +29,27 @@ type parser struct {
 	script  Script
 	line    int
 	waiting annotation // for the action on the next line
+	action  Action     // of this line
 
 	words []string        // backs every Action.Positionals
 	flags []Flag          // backs every Action.Flags and Action.Runtime
 	built strings.Builder // backs the strings that are not verbatim in the script
-	json  []byte          // an annotation's payload, and in the end the value
+	json  []byte          // an annotation's payload
+
+	// value, unless it is nil, takes each action as JSON in place of script.Actions.
+	value    []byte
+	features []string // backs a result's features
 }
 
-// parse invalidates the slices of the script that p held before.
-func (p *parser) parse(data []byte) error {
-	*p = parser{script: Script{Actions: p.script.Actions[:0]}, words: p.words[:0], flags: p.flags[:0], json: p.json}
-	if !utf8.Valid(data) {
+// parse needs a parser that has no script yet.
+func (p *parser) parse(text string) error {
+	if !utf8.ValidString(text) {
 		p.note(usesInvalidUTF8)
 		var err error
-		if data, err = unicode.UTF8.NewDecoder().Bytes(data); err != nil {
+		if text, err = unicode.UTF8.NewDecoder().String(text); err != nil {
 			return fmt.Errorf("replace invalid UTF-8: %w", err)
 		}
 	}
-	text := string(data)
 	p.noteIf(strings.HasPrefix(text, "\ufeff"), usesBOM)
 	p.noteIf(strings.Contains(text, "\r\n"), usesCRLF)
 	if r := p.body(text); r != nil {
@@ -59,8 +62,12 @@ func (p *parser) parse(data []byte) error {
 }
 
 func (p *parser) body(text string) *Refusal {
-	for line := range strings.SplitSeq(text, "\n") {
-		p.line++
+	for start := 0; start <= len(text); {
+		line := text[start:]
+		if end := strings.IndexByte(line, '\n'); end >= 0 {
+			line = line[:end]
+		}
+		p.line, start = p.line+1, start+len(line)+1
 		if r := p.bodyLine(trim(line)); r != nil {
 			return r
 		}
@@ -83,14 +90,15 @@ func (p *parser) bodyLine(line string) *Refusal {
 		if r := p.interrupt(annotationThenEnv, "an env directive is in the way"); r != nil {
 			return r
 		}
-		if len(p.script.Actions) > 0 {
+		if p.action.Line > 0 {
 			return p.refuseExactly(envAfterAction, "env directives must precede all actions (line %d).", p.line)
 		}
 		return nil
 	}
 
 	start := len(p.words)
-	if r := p.tokenize(line); r != nil {
+	quoting, r := p.tokenize(line)
+	if r != nil {
 		return r
 	}
 	name, args := p.words[start], p.words[start+1:]
@@ -99,10 +107,20 @@ func (p *parser) bodyLine(line string) *Refusal {
 		return p.interrupt(annotationThenContext, "the next line is a context line, which is not an action")
 	}
 	p.noteIf(!p.script.features[usesVariable] && strings.Contains(line, "${"), usesVariable)
-	p.script.Actions = append(p.script.Actions,
-		Action{Line: p.line, Command: name, Target: p.waiting.target, Targets: p.waiting.targets})
+	a := &p.action
+	*a = Action{}
+	a.Line, a.Command, a.Target, a.Targets = p.line, name, p.waiting.target, p.waiting.targets
 	p.waiting = annotation{}
-	return p.arguments(&p.script.Actions[len(p.script.Actions)-1], args)
+	if r := p.arguments(a, args); r != nil {
+		return r
+	}
+	if p.value == nil {
+		p.script.Actions = append(p.script.Actions, *a)
+		return nil
+	}
+	p.value = append(a.appendJSON(p.value, quoting), ',')
+	p.words, p.flags = p.words[:0], p.flags[:0]
+	return nil
 }
 
 func isEnv(line string) bool {

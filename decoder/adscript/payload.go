@@ -157,7 +157,7 @@ func compactString(v rawJSON) string {
 		switch {
 		case utf16.IsSurrogate(r):
 			b = append(b, strings.ToLower(s[i:i+size])...)
-		case r < utf8.RuneSelf && specialInJSON[r]:
+		case r < utf8.RuneSelf && !plainInJSON[r]:
 			b = appendEscape(b, byte(r))
 		default:
 			b = utf8.AppendRune(b, r)

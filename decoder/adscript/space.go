@@ -30,8 +30,8 @@ func trim(s string) string {
 }
 
 func skipSpace(s string) string {
-	if len(s) > 1 && s[0] == ' ' && isGraphic(s[1]) {
-		return s[1:]
+	if s = strings.TrimPrefix(s, " "); s == "" || isGraphic(s[0]) {
+		return s
 	}
 	return strings.TrimLeftFunc(s, isSpace)
 }

@@ -8,38 +8,80 @@ import (
 )
 
 // tokenize appends the tokens of a trimmed line to p.words.
-func (p *parser) tokenize(line string) *Refusal {
-	for rest := line; rest != ""; {
-		var token string
-		var size int
-		switch rest[0] {
-		case '"':
-			var plain, ok bool
-			if size, plain = quotedLen(rest); size == 0 {
-				return p.refuse(quoteUnclosed, "a double quote is never closed, so the line cannot be read: %s", shown(line))
-			}
-			p.note(usesDouble)
-			if token = rest[1 : size-1]; plain {
-				break
-			}
-			p.note(usesDoubleEscape)
-			if token, ok = p.unescape(token); !ok {
-				return p.refuse(quoteInvalid, "double-quoted text follows JSON, so backslashes, quotes, tabs and newlines "+
-					"need escaping; correct %s in: %s", shown(rest[:size]), shown(line))
-			}
-		case '\'':
-			token, size = p.singleQuoted(rest)
-		default:
-			p.noteIf(len(rest) < len(line), usesBare) // as an argument: commands are nearly always bare
-			size = wordLen(rest)
-			token = rest[:size]
+func (p *parser) tokenize(line string) (quoting, *Refusal) {
+	q, words, bareAt := asIs, p.words, 0
+	for at := 0; at < len(line); {
+		// Most tokens are plain words with one space after them.
+		end := plainInWord.skip(line, at)
+		if end > at && (end == len(line) || line[end] == ' ') {
+			words, bareAt, at = append(words, line[at:end]), at, end+1
+			continue
 		}
-		p.words = append(p.words, token)
-		if rest = rest[size:]; rest != "" {
-			rest = skipSpace(rest)
+		token, rest, plain, r := p.token(line, skipSpace(line[at:]))
+		if r != nil {
+			return q, r
 		}
+		if !plain {
+			q = escaped
+		}
+		words, at = append(words, token), len(line)-len(rest)
 	}
-	return nil
+	p.noteIf(bareAt > 0, usesBare) // as an argument: commands are nearly always bare
+	p.words = words
+	return q, nil
+}
+
+// byteSet is a class of bytes.
+type byteSet [256]bool
+
+func newByteSet(has func(byte) bool) *byteSet {
+	set := new(byteSet)
+	for c := range set {
+		set[c] = has(byte(c))
+	}
+	return set
+}
+
+// skip returns the index of the first byte of s, from at on, that is not in the set.
+func (set *byteSet) skip(s string, at int) int {
+	for uint(at) < uint(len(s)) && set[s[at]] {
+		at++
+	}
+	return at
+}
+
+var (
+	// plainInJSON holds the bytes that a JSON string can hold as they are.
+	plainInJSON = newByteSet(func(c byte) bool { return c >= ' ' && c != '"' && c != '\\' })
+	plainInWord = newByteSet(func(c byte) bool { return isGraphic(c) && plainInJSON[c] && c != '\'' })
+)
+
+// token reads the token that starts the rest of a line. A plain one needs no escape in JSON.
+func (p *parser) token(line, rest string) (token, after string, plain bool, r *Refusal) {
+	var size int
+	switch rest[0] {
+	case '"':
+		if size, plain = quotedLen(rest); size == 0 {
+			return "", "", false, p.refuse(quoteUnclosed, "a double quote is never closed, so the line cannot be read: %s", shown(line))
+		}
+		p.note(usesDouble)
+		if token = rest[1 : size-1]; plain {
+			break
+		}
+		p.note(usesDoubleEscape)
+		var ok bool
+		if token, ok = p.unescape(token); !ok {
+			r = p.refuse(quoteInvalid, "double-quoted text follows JSON, so backslashes, quotes, tabs and newlines "+
+				"need escaping; correct %s in: %s", shown(rest[:size]), shown(line))
+		}
+	case '\'':
+		token, size = p.singleQuoted(rest)
+	default:
+		p.noteIf(len(rest) < len(line), usesBare)
+		size = wordLen(rest)
+		token = rest[:size]
+	}
+	return token, skipSpace(rest[size:]), plain, r
 }
 
 func (p *parser) singleQuoted(s string) (token string, size int) {
@@ -61,30 +103,12 @@ func (p *parser) singleQuoted(s string) (token string, size int) {
 	return token, end + 1
 }
 
-// specialInJSON holds the bytes that a JSON string cannot hold as they are.
-var specialInJSON = func() (special [256]bool) {
-	for c := range special {
-		special[c] = c < ' ' || c == '"' || c == '\\'
-	}
-	return special
-}()
-
-// plainLen is the length of s up to its first byte that is special in JSON.
-func plainLen(s string) int {
-	for i := range len(s) {
-		if specialInJSON[s[i]] {
-			return i
-		}
-	}
-	return len(s)
-}
-
 // quotedLen is the length of the double-quoted text that starts s, with both
 // quotes, or 0 if it is not closed. Plain text needs no unescaping.
 func quotedLen(s string) (size int, plain bool) {
 	plain = true
 	for i := 1; i < len(s); i++ {
-		if i += plainLen(s[i:]); i == len(s) {
+		if i = plainInJSON.skip(s, i); i == len(s) {
 			break
 		}
 		switch s[i] {
@@ -101,7 +125,7 @@ func quotedLen(s string) (size int, plain bool) {
 // unescape decodes the inside of a JSON string. JSON libraries reject a lone
 // surrogate, which the format allows; it becomes U+FFFD.
 func (p *parser) unescape(s string) (text string, ok bool) {
-	n := plainLen(s)
+	n := plainInJSON.skip(s, 0)
 	if n == len(s) {
 		return s, true
 	}
@@ -117,7 +141,7 @@ func (p *parser) unescape(s string) (text string, ok bool) {
 		}
 		p.built.WriteRune(r)
 		s = s[n+size:]
-		n = plainLen(s)
+		n = plainInJSON.skip(s, 0)
 	}
 }
 
