@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/segmentio/asm/base64"
 )
 
 // Protocol is the version of the worker protocol that [Serve] speaks.
@@ -19,10 +22,26 @@ type greeting struct {
 }
 
 type request struct {
-	Name string `json:"name"`
-	Data []byte `json:"data"`
-	Path string `json:"path"`
+	Name string  `json:"name"`
+	Data content `json:"data"`
+	Path string  `json:"path"`
 }
+
+// content is a fixture's bytes. They are nearly all of a request, and this base64
+// decoder is several times as fast as the one that JSON would use.
+type content []byte
+
+func (c *content) UnmarshalText(text []byte) error {
+	room := base64.StdEncoding.DecodedLen(len(text))
+	buffer := slices.Grow(*c, room+1)[:room] // Never nil, even for an empty file.
+	n, err := base64.StdEncoding.Decode(buffer, text)
+	*c = buffer[:n]
+	return err
+}
+
+// yieldEvery spaces the requests after which the loop yields. Go's runtime preempts a
+// goroutine that has not for 10 ms, and then watches it at a cost to a fast worker.
+const yieldEvery = 32
 
 type response struct {
 	Outcome  Outcome           `json:"outcome"`
@@ -49,14 +68,17 @@ func Serve(in io.Reader, out io.Writer, mode Mode, decode Func) error {
 	}
 	requests := jsontext.NewDecoder(in)
 	var req request
-	for {
+	for served := 1; ; served++ {
+		if served%yieldEvery == 0 {
+			runtime.Gosched()
+		}
 		req = request{Data: req.Data[:0]}
 		if err := json.UnmarshalDecode(requests, &req); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return fmt.Errorf("read a request: %w", err)
 		}
-		r, err := decode(Input(req))
+		r, err := decode(Input{Name: req.Name, Data: req.Data, Path: req.Path})
 		if err != nil {
 			return fmt.Errorf("decode %q: %w", req.Name, err)
 		}

@@ -1,7 +1,12 @@
 package decoder_test
 
 import (
+	"bytes"
+	"encoding/base64"
 	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -46,6 +51,12 @@ func TestServe(t *testing.T) {
 			in:     `{"name":"a","data":"cmF3"}` + "\n" + `{"name":"b","data":"YQ=="}`,
 			out:    `{"outcome":"readable","features":["f"],"value":[ 1 ]}` + "\n" + `{"outcome":"readable","value":1}` + "\n",
 		},
+		{
+			reason: "the base64 may have JSON's escapes",
+			in:     `{"name":"a","data":"\/\/8\u003d"}`,
+			out:    `{"outcome":"readable","value":2}` + "\n",
+		},
+		{reason: "data must be base64", in: `{"name":"a","data":"` + strings.Repeat("YWJj", 30) + "YW!j" + strings.Repeat("YWJj", 30) + `"}`, err: "read a request"},
 		{reason: "an error is no verdict", in: `{"name":"a","data":"YnVn"}`, err: `decode "a": out of luck`},
 		{reason: "a value must be JSON", in: `{"name":"a","data":"dHh0"}`, err: `answer for "a"`},
 		{reason: "a cut request is not the end of input", in: `{"name":`, err: "read a request"},
@@ -61,4 +72,23 @@ func TestServe(t *testing.T) {
 			require.Equal(t, hello+c.out, out.String())
 		})
 	}
+}
+
+func TestServeHandsOverEveryByte(t *testing.T) {
+	random := rand.NewChaCha8([32]byte{})
+	var requests strings.Builder
+	var want, got [][]byte
+	for size := range 300 {
+		// The buffer is reused, so a long fixture comes before each short one.
+		for _, data := range [][]byte{make([]byte, 7*size), make([]byte, size)} {
+			_, _ = random.Read(data)
+			fmt.Fprintf(&requests, `{"name":"a","data":%q}`+"\n", base64.StdEncoding.EncodeToString(data))
+			want = append(want, data)
+		}
+	}
+	require.NoError(t, decoder.Serve(strings.NewReader(requests.String()), io.Discard, decoder.Bytes, func(in decoder.Input) (decoder.Result, error) {
+		got = append(got, bytes.Clone(in.Data))
+		return decoder.Read(0)
+	}))
+	require.Equal(t, want, got)
 }
