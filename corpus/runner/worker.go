@@ -8,10 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	simd "github.com/segmentio/asm/base64"
 
 	"github.com/icecore-dev/icecore/corpus/fault"
 	"github.com/icecore-dev/icecore/corpus/internal/plain"
@@ -33,6 +35,7 @@ type worker struct {
 	maxLine  int64
 	stderr   process.Ends
 	drained  chan struct{}
+	alarm    *time.Timer // kills it
 }
 
 type greeting struct {
@@ -52,6 +55,7 @@ func (r *Runner) startWorker(ctx context.Context) (*worker, error) {
 		answers:  bufio.NewReaderSize(p.Stdout, 64<<10),
 		maxLine:  d.MaxOutput.Value(),
 		drained:  make(chan struct{}),
+		alarm:    time.AfterFunc(d.StartTimeout.Value(), p.Close),
 	}
 	go func() {
 		_, _ = io.Copy(&w.stderr, p.Stderr) // It ends when the worker does.
@@ -85,7 +89,7 @@ func (r *Runner) startWorker(ctx context.Context) (*worker, error) {
 // ask puts one fixture to the worker in a slot, starting one if need be. A worker
 // that fails is killed, and leaves the slot empty.
 func (r *Runner) ask(ctx context.Context, in **worker, private *privateCopy, known *knownValue) (o Observation, err error) {
-	if *in != nil && (*in).gone() {
+	if *in != nil && (*in).Ended() {
 		(*in).Close()
 		*in = nil
 	}
@@ -140,9 +144,10 @@ func (r *Runner) ask(ctx context.Context, in **worker, private *privateCopy, kno
 // within runs an exchange, kills the worker if it outlasts the limit or ctx, and
 // reports whether it did not have to.
 func (w *worker) within(ctx context.Context, limit time.Duration, exchange func()) bool {
-	timer, stop := time.AfterFunc(limit, w.Close), context.AfterFunc(ctx, w.Close)
+	w.alarm.Reset(limit)
+	stop := context.AfterFunc(ctx, w.Close)
 	exchange()
-	inTime := timer.Stop()
+	inTime := w.alarm.Stop()
 	return stop() && inTime
 }
 
@@ -155,7 +160,11 @@ func (w *worker) send(private *privateCopy, content io.Reader) error {
 	case w.mode == decoder.Path:
 		line, _ = jsontext.AppendQuote(append(line, `,"path":`...), private.path())
 	case content == nil:
-		line = append(base64.StdEncoding.AppendEncode(append(line, `,"data":"`...), f.Data), '"')
+		line = append(line, `,"data":"`...)
+		start, size := len(line), simd.StdEncoding.EncodedLen(len(f.Data))
+		line = slices.Grow(line, size+len("\"}\n"))[:start+size]
+		simd.StdEncoding.Encode(line[start:], f.Data)
+		line = append(line, '"')
 	default:
 		_, _ = w.requests.Write(append(line, `,"data":"`...)) // Flush reports a failed write.
 		encoder := base64.NewEncoder(base64.StdEncoding, w.requests)
@@ -186,15 +195,6 @@ func (w *worker) readLine() ([]byte, error) {
 		if err != nil || len(bytes.TrimSpace(line)) > 0 {
 			return line, err
 		}
-	}
-}
-
-func (w *worker) gone() bool {
-	select {
-	case <-w.Exited():
-		return true
-	default:
-		return false
 	}
 }
 

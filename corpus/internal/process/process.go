@@ -7,6 +7,7 @@ package process
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -44,7 +45,8 @@ type Command struct {
 
 // Process is a running program, with a pipe to each of its standard streams.
 type Process struct {
-	Stdin, Stdout, Stderr *os.File
+	Stdin          io.WriteCloser
+	Stdout, Stderr io.ReadCloser
 
 	cmd    *exec.Cmd
 	kill   func()
@@ -53,14 +55,23 @@ type Process struct {
 
 // Start starts the program. The caller must close it.
 func Start(c Command) (*Process, error) {
+	p, err := spawn(c)
+	if err == nil {
+		go p.reap()
+	}
+	return p, err
+}
+
+// spawn starts the program. The caller must reap it.
+func spawn(c Command) (*Process, error) {
 	p := &Process{cmd: exec.Command(c.Args[0], c.Args[1:]...), exited: make(chan struct{})}
 	p.cmd.Dir = c.Dir
 	p.cmd.Env = slices.Concat(slices.DeleteFunc(p.cmd.Environ(), fromHook), fixedEnv, c.Env)
 	var stdin, stdout, stderr *os.File
 	var errs [3]error
-	stdin, p.Stdin, errs[0] = os.Pipe()
-	p.Stdout, stdout, errs[1] = os.Pipe()
-	p.Stderr, stderr, errs[2] = os.Pipe()
+	p.Stdin, stdin, errs[0] = newPipe(true)
+	p.Stdout, stdout, errs[1] = newPipe(false)
+	p.Stderr, stderr, errs[2] = newPipe(false)
 	defer closeAll(stdin, stdout, stderr)
 	err := errors.Join(errs[:]...)
 	if err == nil {
@@ -76,12 +87,24 @@ func Start(c Command) (*Process, error) {
 		}
 		return nil, fmt.Errorf("cannot start %q in %s: %w", c.Args[0], c.Dir, err)
 	}
-	go func() {
-		_ = p.cmd.Wait() // ProcessState has the result.
-		p.kill()
-		close(p.exited)
-	}()
 	return p, nil
+}
+
+// reap waits for the program's end, and kills what it left in its group.
+func (p *Process) reap() {
+	_ = p.cmd.Wait() // ProcessState has the result.
+	p.kill()
+	close(p.exited)
+}
+
+// Ended reports whether the program is known to have ended.
+func (p *Process) Ended() bool {
+	select {
+	case <-p.exited:
+		return true
+	default:
+		return false
+	}
 }
 
 // Exited is closed once the program has ended.
@@ -102,8 +125,10 @@ func (p *Process) Close() {
 
 func (p *Process) closePipes() { closeAll(p.Stdin, p.Stdout, p.Stderr) }
 
-func closeAll(files ...*os.File) {
+func closeAll(files ...io.Closer) {
 	for _, f := range files {
-		_ = f.Close() // Closing twice, or closing nil, is harmless.
+		if f != nil {
+			_ = f.Close() // Closing twice is harmless.
+		}
 	}
 }

@@ -2,9 +2,11 @@ package process
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -29,81 +31,69 @@ type Exit struct {
 // Run runs the program to its end, with stdin, which may be nil, as its input. An
 // error means that it did not start, or that ctx ended.
 func Run(ctx context.Context, c Command, stdin io.Reader, limits Limits) (Exit, error) {
-	p, err := Start(c)
+	p, err := spawn(c)
 	if err != nil {
 		return Exit{}, err
 	}
-	var feeding, reading sync.WaitGroup
-	feeding.Go(func() {
-		if stdin != nil {
-			_, _ = io.Copy(p.Stdin, stdin) // A program need not read all of its input.
-		}
-		closeAll(p.Stdin)
-	})
+	defer p.closePipes()
+	defer context.AfterFunc(ctx, p.kill)()
+	var timedOut atomic.Bool
+	if limits.Timeout > 0 {
+		defer time.AfterFunc(limits.Timeout, func() {
+			timedOut.Store(!p.Ended())
+			p.kill()
+		}).Stop()
+	}
 	var stdout bytes.Buffer
 	var stderr Ends
-	flooded := make(chan struct{}, 2)
-	collect := func(dst io.Writer, src io.Reader) {
-		if n, _ := io.CopyBuffer(dst, io.LimitReader(src, limits.Output+1), make([]byte, 4<<10)); n > limits.Output {
-			flooded <- struct{}{}
-			p.kill()
-		}
+	outputs := [2]output{
+		{from: p.Stdout, to: &stdout, room: limits.Output, flood: p.kill},
+		{from: p.Stderr, to: &stderr, room: limits.Output, flood: p.kill},
 	}
-	reading.Go(func() { collect(&stdout, p.Stdout) })
-	reading.Go(func() { collect(&stderr, p.Stderr) })
-
-	var exit Exit
-	var timeout <-chan time.Time
-	if limits.Timeout > 0 {
-		timeout = time.After(limits.Timeout)
-	}
-	select {
-	case <-p.exited:
-	case <-ctx.Done():
-		p.Close()
-	case <-timeout:
-		exit.TimedOut = true
-		p.kill()
-	}
+	defer p.feed(stdin)()
+	p.collect(ctx, &outputs)
 	state := p.State()
-	giveUp := time.AfterFunc(drainTime, p.closePipes)
-	reading.Wait()
-	giveUp.Stop()
-	p.Close()
-	feeding.Wait()
-	exit.Code, exit.State, exit.Flooded = state.ExitCode(), state.String(), len(flooded) > 0
-	exit.Stdout, exit.Stderr = stdout.Bytes(), stderr.Take()
-	return exit, context.Cause(ctx)
+	return Exit{
+		Code: state.ExitCode(), State: state.String(), Stdout: stdout.Bytes(), Stderr: stderr.Take(),
+		TimedOut: timedOut.Load(), Flooded: outputs[0].room < 0 || outputs[1].room < 0,
+	}, context.Cause(ctx)
 }
 
-// endSize is how much Ends keeps of each end.
-const endSize = 32 << 10
+// fitsPipe is an amount that an empty pipe takes on every system without making the writer wait.
+const fitsPipe = 2 << 10
 
-// Ends is a writer that keeps the start and the end of what it gets: a message
-// comes first, and a trace comes last. It is safe for concurrent use.
-type Ends struct {
-	mu   sync.Mutex
-	kept []byte
-	cut  bool
-}
-
-func (e *Ends) Write(p []byte) (int, error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.kept = append(e.kept, p...); len(e.kept) > 3*endSize {
-		e.kept, e.cut = append(e.kept[:endSize], e.kept[len(e.kept)-endSize:]...), true
+// feed sends the program its input, of which it need not read all. Only a long one
+// needs a goroutine, which stop ends.
+func (p *Process) feed(stdin io.Reader) (stop func()) {
+	var feeding sync.WaitGroup
+	if _, err := io.CopyN(p.Stdin, cmp.Or[io.Reader](stdin, new(bytes.Reader)), fitsPipe); err != nil {
+		closeAll(p.Stdin)
+	} else {
+		feeding.Go(func() {
+			_, _ = io.Copy(p.Stdin, stdin)
+			closeAll(p.Stdin)
+		})
 	}
-	return len(p), nil
+	return func() {
+		closeAll(p.Stdin)
+		feeding.Wait()
+	}
 }
 
-// Take returns what was kept, and forgets it.
-func (e *Ends) Take() []byte {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	kept := e.kept
-	if e.cut {
-		kept = bytes.Join([][]byte{kept[:endSize], kept[endSize:]}, []byte("\n…\n"))
+// output is one of a program's outputs, on its way to where it is kept.
+type output struct {
+	from  io.Reader
+	to    io.Writer
+	room  int64
+	flood func()
+}
+
+// move moves what one read gives, and reports whether more may come.
+func (o *output) move(buffer []byte) bool {
+	n, err := o.from.Read(buffer)
+	_, _ = o.to.Write(buffer[:n]) // It goes to memory.
+	if o.room -= int64(n); o.room < 0 {
+		o.flood()
 	}
-	e.kept, e.cut = nil, false
-	return kept
+	return err == nil && o.room >= 0
 }
