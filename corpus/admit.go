@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"runtime"
 	"strings"
 
 	"github.com/icecore-dev/icecore/corpus/internal/parallel"
@@ -143,7 +142,7 @@ func (c *Corpus) register(ctx context.Context) (*register, error) {
 		return nil, err
 	}
 	pins := make([]string, len(paths))
-	err = parallel.Each(ctx, len(paths), runtime.GOMAXPROCS(0), func(_ context.Context, _, i int) error {
+	err = parallel.Each(ctx, len(paths), parallel.Cores, func(_ context.Context, _, i int) error {
 		// Few entries are retired, and parsing them all would be most of the cost of one add.
 		data, err := c.read(manifest.EntryFile(paths[i]), tomlfile.MaxSize)
 		if err != nil || !bytes.Contains(data, []byte("retired")) && bytes.IndexByte(data, 0) < 0 {

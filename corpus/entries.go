@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -31,7 +30,7 @@ func (c *Corpus) Entries(ctx context.Context) ([]Item, error) {
 		return nil, err
 	}
 	items := make([]Item, len(paths))
-	err = parallel.Each(ctx, len(paths), runtime.GOMAXPROCS(0), func(_ context.Context, _, i int) (err error) {
+	err = parallel.Each(ctx, len(paths), parallel.Cores, func(_ context.Context, _, i int) (err error) {
 		items[i].Path = paths[i]
 		items[i].Entry, err = c.entry(paths[i], c.read)
 		return err
@@ -101,7 +100,7 @@ func (c *Corpus) walk(dir string, visit func(name string, mode fs.FileMode) (des
 		dirs := pending[:min(batch, len(pending))]
 		pending = pending[len(dirs):]
 		listings := make([][]fs.DirEntry, len(dirs))
-		err := parallel.Each(context.Background(), len(dirs), runtime.GOMAXPROCS(0), func(_ context.Context, _, i int) (err error) {
+		err := parallel.Each(context.Background(), len(dirs), parallel.Cores, func(_ context.Context, _, i int) (err error) {
 			listings[i], err = os.ReadDir(c.abs(dirs[i]))
 			return err
 		})

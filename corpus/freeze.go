@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -157,7 +156,7 @@ func (f *freezer) admit(ctx context.Context, applicants []*applicant) ([]*applic
 	if err != nil {
 		return nil, err
 	}
-	hashers := make([]pin.Hasher, runtime.GOMAXPROCS(0))
+	hashers := make([]pin.Hasher, parallel.Cores)
 	err = parallel.Each(ctx, len(applicants), len(hashers), func(ctx context.Context, job, i int) error {
 		if why := c.screen(ctx, &hashers[job], applicants[i], f.opts.AllowSecret); ctx.Err() == nil {
 			applicants[i].leaveOut(why)

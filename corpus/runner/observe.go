@@ -56,7 +56,7 @@ func (r *Runner) observe(ctx context.Context, f Fixture, turn int, known *knownV
 	private := privateCopy{fixture: f, scratch: r.scratch}
 	defer private.remove()
 	var o Observation
-	s := <-r.slots
+	s := r.slots.take(ctx)
 	switch {
 	case ctx.Err() != nil:
 	case r.config.Func != nil:
@@ -66,7 +66,7 @@ func (r *Runner) observe(ctx context.Context, f Fixture, turn int, known *knownV
 	default:
 		o, err = r.exec(ctx, &private)
 	}
-	r.slots <- s
+	r.slots.release(s)
 	if ctx.Err() != nil {
 		return Observation{}, context.Cause(ctx)
 	}
@@ -98,9 +98,9 @@ func (r *Runner) Rewrite(ctx context.Context, args []string, f Fixture, use func
 	if err := out.reserve(); err != nil {
 		return "", err
 	}
-	s := <-r.slots
+	s := r.slots.take(ctx)
 	exit, err := r.run(ctx, args, &in, "{out}", out.path())
-	r.slots <- s
+	r.slots.release(s)
 	if err != nil {
 		return "", err
 	}

@@ -20,6 +20,7 @@ import (
 	"sync"
 
 	"github.com/icecore-dev/icecore/corpus/fault"
+	"github.com/icecore-dev/icecore/corpus/internal/parallel"
 	"github.com/icecore-dev/icecore/corpus/internal/plain"
 	"github.com/icecore-dev/icecore/corpus/internal/process"
 	"github.com/icecore-dev/icecore/corpus/manifest"
@@ -53,7 +54,7 @@ type Config struct {
 type Runner struct {
 	config  Config
 	crashes crashes
-	slots   chan *slot
+	slots   *slots
 
 	prepared, built once
 	scratch         string
@@ -62,9 +63,6 @@ type Runner struct {
 	scrub           *strings.Replacer
 	env             []string
 }
-
-// slot is the right to run one decoder, with the workers that were started under it.
-type slot struct{ workers [2]*worker }
 
 // once keeps the result of work that must not be done twice.
 type once struct {
@@ -80,33 +78,28 @@ func (o *once) do(work func() error) error {
 // New returns a runner. Nothing is built or started until it is needed.
 func New(config Config) *Runner {
 	config.WorkDir = cmp.Or(config.WorkDir, config.Corpus)
-	r := &Runner{
+	return &Runner{
 		config:  config,
 		crashes: newCrashes(config.Decoder.CrashPatterns),
-		slots:   make(chan *slot, cmp.Or(config.Decoder.Jobs, runtime.GOMAXPROCS(0))),
+		slots:   newSlots(cmp.Or(config.Decoder.Jobs, parallel.Cores)),
 	}
-	for range cap(r.slots) {
-		r.slots <- new(slot)
-	}
-	return r
 }
 
 // Jobs returns how many decoders run at a time.
-func (r *Runner) Jobs() int { return cap(r.slots) }
+func (r *Runner) Jobs() int { return len(r.slots.all) }
 
 // Close stops all that the runner started, and removes its temporary files. No
 // other call may be under way.
 func (r *Runner) Close() {
 	var stopping sync.WaitGroup
-	for range cap(r.slots) {
-		s := <-r.slots
+	for _, s := range r.slots.all {
 		for _, w := range s.workers {
 			if w != nil {
 				stopping.Go(w.retire)
 			}
 		}
-		r.slots <- new(slot)
 	}
+	clear(r.slots.all)
 	stopping.Wait()
 	if r.scratch != "" {
 		process.KillStrays(r.mark)

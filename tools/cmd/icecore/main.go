@@ -28,6 +28,9 @@ func run(args []string) int {
 	// The heap is small and short-lived, and would be collected every few fixtures.
 	// These bytes space that out. They are never touched, so they take no memory.
 	defer runtime.KeepAlive(make([]byte, 24<<20))
+	// A job keeps its thread while it waits for its decoder. Unless some of GOMAXPROCS is
+	// left over, the runtime keeps waking other threads to look for work.
+	runtime.GOMAXPROCS(2 * runtime.GOMAXPROCS(0))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	root := rootCommand()

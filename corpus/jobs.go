@@ -1,0 +1,80 @@
+package corpus
+
+import (
+	"context"
+	"time"
+
+	"github.com/icecore-dev/icecore/corpus/internal/parallel"
+	"github.com/icecore-dev/icecore/corpus/internal/pin"
+)
+
+// A job pins several small fixtures before it has them decoded, since each stage then
+// finds its code in the processor's caches. It does so only while the decoder is quick:
+// fixtures that wait in one job cannot go to another that is idle.
+const (
+	maxWaiting   = 16
+	maxHeldBytes = 128 << 10
+	quickDecode  = time.Millisecond
+)
+
+// job is what one goroutine of a check keeps between fixtures.
+type job struct {
+	hasher  pin.Hasher
+	tally   tally
+	waiting []pinned
+	held    []byte // backs the data of those that wait
+	quick   bool
+}
+
+// checkAll shares the places out among jobs.
+func (k *checker) checkAll(ctx context.Context) ([]tally, error) {
+	// One job for each decoder. Where that leaves cores over, further jobs pin the next
+	// fixtures meanwhile. Where it does not, they would only get in the decoders' way.
+	count := parallel.Cores
+	if run := k.opts.Runner; run != nil {
+		count = max(run.Jobs(), min(2*run.Jobs(), count))
+	}
+	jobs := make([]job, count)
+	err := parallel.Each(ctx, len(k.places), count, func(ctx context.Context, n, i int) error {
+		p, ok, err := k.pin(ctx, &jobs[n], i)
+		if !ok || jobs[n].hold(p) {
+			return err
+		}
+		return k.judgeWaiting(ctx, &jobs[n])
+	})
+	if err != nil {
+		return nil, err
+	}
+	tallies := make([]tally, count)
+	return tallies, parallel.Each(ctx, count, count, func(ctx context.Context, _, n int) error {
+		err := k.judgeWaiting(ctx, &jobs[n])
+		tallies[n] = jobs[n].tally
+		return err
+	})
+}
+
+// hold adds a fixture to those that wait, and reports whether they can wait for another.
+func (j *job) hold(p pinned) bool {
+	data := p.fixture.Data
+	wait := j.quick && data != nil && len(j.waiting)+1 < maxWaiting && len(j.held)+len(data) <= maxHeldBytes
+	if wait && len(data) > 0 { // The hasher is about to reuse its buffer.
+		j.held = append(j.held, data...)
+		p.fixture.Data = j.held[len(j.held)-len(data):]
+	}
+	j.waiting = append(j.waiting, p)
+	return wait
+}
+
+func (k *checker) judgeWaiting(ctx context.Context, j *job) error {
+	start := time.Now()
+	for _, p := range j.waiting {
+		r, err := k.judge(ctx, &j.tally, p.fixture, p.entry)
+		if err != nil {
+			return err
+		}
+		k.record(p, r)
+	}
+	j.quick = k.opts.Runner != nil && time.Since(start) < time.Duration(len(j.waiting))*quickDecode
+	j.waiting, j.held = j.waiting[:0], j.held[:0]
+	return nil
+}

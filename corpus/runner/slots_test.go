@@ -1,0 +1,37 @@
+package runner
+
+import (
+	"context"
+	"runtime"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/icecore-dev/icecore/corpus/internal/parallel"
+)
+
+func TestSlotIsNeverShared(t *testing.T) {
+	pool := newSlots(3)
+	users := map[*slot]*atomic.Int32{&pool.all[0]: {}, &pool.all[1]: {}, &pool.all[2]: {}}
+	require.NoError(t, parallel.Each(t.Context(), 2000, 8, func(ctx context.Context, _, _ int) error {
+		s := pool.take(ctx)
+		defer pool.release(s)
+		defer users[s].Add(-1)
+		assert.EqualValues(t, 1, users[s].Add(1))
+		runtime.Gosched()
+		return nil
+	}))
+}
+
+func TestJobKeepsToItsSlot(t *testing.T) {
+	pool := newSlots(3)
+	require.NoError(t, parallel.Each(t.Context(), 2000, 3, func(ctx context.Context, job, _ int) error {
+		s := pool.take(ctx)
+		defer pool.release(s)
+		assert.Same(t, &pool.all[job], s)
+		runtime.Gosched()
+		return nil
+	}))
+}
