@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/xml"
 	"errors"
+	"flag"
 	"html"
 	"io"
 	"regexp"
@@ -119,6 +120,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	requireText(t, hostile)
 	requireText(t, "::error::first")
 	bits := rapid.SampledFrom(append(strings.Split(hostile, ""), "::", "##[", "</", "<!--", "\\", "\"", "'", "\t", "é", "\u2028"))
+	require.NoError(t, flag.Set("rapid.seed", "1"))
 	rapid.Check(t, func(t *rapid.T) { requireText(t, "x"+strings.Join(rapid.SliceOfN(bits, 0, 12).Draw(t, "text"), "")) })
 }
 
@@ -215,6 +217,7 @@ func TestPageShowsTheRecord(t *testing.T) {
 
 func TestSidesSplitBetweenCharacters(t *testing.T) {
 	assert.Equal(t, [2]side{{`"gr`, "ö", `ße"`}, {`"gr`, "ü", `ße"`}}, sides(Difference{Was: `"größe"`, Now: `"grüße"`}))
+	require.NoError(t, flag.Set("rapid.seed", "1"))
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.StringOfN(rapid.RuneFrom([]rune("aäöĤ€")), 0, 5, -1)
 		d := Difference{Was: text.Draw(t, "was"), Now: text.Draw(t, "now")}

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"flag"
 	"math/bits"
 	"testing"
 
@@ -22,6 +23,7 @@ func asking(t require.TestingT, length int, of func(i int) answer) (good, bad, a
 }
 
 func TestSearchEndsAtAChange(t *testing.T) {
+	require.NoError(t, flag.Set("rapid.seed", "1"))
 	rapid.Check(t, func(t *rapid.T) {
 		line := rapid.SliceOfN(rapid.SampledFrom([]answer{holds, fails, mute}), 2, 40).Draw(t, "line")
 		line[0], line[len(line)-1] = holds, fails

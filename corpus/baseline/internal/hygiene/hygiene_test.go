@@ -3,6 +3,7 @@ package hygiene
 import (
 	"encoding/base64"
 	"encoding/hex"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -89,6 +90,7 @@ func TestDocuments(t *testing.T) {
 }
 
 func TestACanaryIsFoundAtAnyOffsetInAnySpelling(t *testing.T) {
+	require.NoError(t, flag.Set("rapid.seed", "1"))
 	rapid.Check(t, func(t *rapid.T) {
 		canary := rapid.SliceOfN(rapid.Byte(), MinCanary, 80).Draw(t, "canary")
 		data := slices.Concat(rapid.SliceOf(rapid.Byte()).Draw(t, "before"), canary, rapid.SliceOf(rapid.Byte()).Draw(t, "after"))

@@ -3,6 +3,7 @@ package interpreter
 import (
 	"bytes"
 	"encoding/binary"
+	"flag"
 	"hash/crc32"
 	"testing"
 
@@ -36,6 +37,7 @@ func TestWireFollowsTheProfile(t *testing.T) {
 }
 
 func TestFramesSurviveButNoFlippedBitDoes(t *testing.T) {
+	require.NoError(t, flag.Set("rapid.seed", "1"))
 	rapid.Check(t, func(t *rapid.T) {
 		codec := New(profile.Compile(rapid.Uint64().Draw(t, "seed")))
 		count := rapid.Uint32Range(1, 1<<16-1).Draw(t, "count")

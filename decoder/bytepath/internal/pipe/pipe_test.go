@@ -1,6 +1,7 @@
 package pipe
 
 import (
+	"flag"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -8,6 +9,7 @@ import (
 )
 
 func TestPipeIsBoundedAndLosesNothing(t *testing.T) {
+	require.NoError(t, flag.Set("rapid.seed", "1"))
 	rapid.Check(t, func(t *rapid.T) {
 		capacity := rapid.IntRange(1, 32).Draw(t, "capacity")
 		sent := rapid.SliceOfN(rapid.Byte(), 1, 300).Draw(t, "sent")

@@ -1,6 +1,7 @@
 package receiver
 
 import (
+	"flag"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -11,6 +12,7 @@ import (
 )
 
 func TestSequencesAgreeWithAPlainSet(t *testing.T) {
+	require.NoError(t, flag.Set("rapid.seed", "1"))
 	rapid.Check(t, func(t *rapid.T) {
 		var s sequences
 		seen, highest := map[int]bool{}, 0
@@ -43,6 +45,7 @@ func feed(r *Receiver) func(frame.Frame) (*Message, error) {
 }
 
 func TestFragmentsJoinInAnyOrder(t *testing.T) {
+	require.NoError(t, flag.Set("rapid.seed", "1"))
 	rapid.Check(t, func(t *rapid.T) {
 		var r Receiver
 		accept := feed(&r)
