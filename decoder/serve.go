@@ -1,6 +1,7 @@
 package decoder
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -8,9 +9,9 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/segmentio/asm/base64"
+	"github.com/segmentio/encoding/json" // It scans a long string, such as a fixture, with vector instructions.
 )
 
 // Protocol is the version of the worker protocol that [Serve] speaks.
@@ -27,8 +28,7 @@ type request struct {
 	Path string  `json:"path"`
 }
 
-// content is a fixture's bytes. They are nearly all of a request, and this base64
-// decoder is several times as fast as the one that JSON would use.
+// content is a fixture's bytes. Unlike a plain []byte, it keeps its buffer.
 type content []byte
 
 func (c *content) UnmarshalText(text []byte) error {
@@ -43,14 +43,15 @@ func (c *content) UnmarshalText(text []byte) error {
 // goroutine that has not for 10 ms, and then watches it at a cost to a fast worker.
 const yieldEvery = 32
 
+// response has its value last, where icecore can hash it without parsing it.
 type response struct {
 	Outcome  Outcome           `json:"outcome"`
-	Value    jsontext.Value    `json:"value,omitzero"`
 	Code     string            `json:"code,omitempty"`
 	Message  string            `json:"message,omitempty"`
 	Site     string            `json:"site,omitempty"`
 	Facts    map[string]string `json:"facts,omitempty"`
 	Features []string          `json:"features,omitempty"`
+	Value    json.RawMessage   `json:"value,omitempty"`
 }
 
 // Serve answers icecore's requests with decode until in ends. A program passes
@@ -59,21 +60,17 @@ type response struct {
 // It returns the first error of decode. The program should then print it to
 // standard error and exit, so that icecore reports a crash for that fixture.
 func Serve(in io.Reader, out io.Writer, mode Mode, decode Func) error {
-	// A message may quote damaged input, which must not take the worker down.
-	// Checking for duplicate names is left to icecore, which does so anyway.
-	answers := &lineWriter{out: out}
-	answers.encoder = jsontext.NewEncoder(&answers.line, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-	if err := answers.write(greeting{Protocol, mode}, nil); err != nil {
+	c := conversation{in: bufio.NewReaderSize(in, 64<<10), out: out}
+	if err := c.write(greeting{Protocol, mode}); err != nil {
 		return fmt.Errorf("write the greeting: %w", err)
 	}
-	requests := jsontext.NewDecoder(in)
 	var req request
 	for served := 1; ; served++ {
 		if served%yieldEvery == 0 {
 			runtime.Gosched()
 		}
 		req = request{Data: req.Data[:0]}
-		if err := json.UnmarshalDecode(requests, &req); errors.Is(err, io.EOF) {
+		if err := c.read(&req); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return fmt.Errorf("read a request: %w", err)
@@ -82,35 +79,53 @@ func Serve(in io.Reader, out io.Writer, mode Mode, decode Func) error {
 		if err != nil {
 			return fmt.Errorf("decode %q: %w", req.Name, err)
 		}
-		answer := response{r.Outcome, r.Value, r.Code, r.Message, r.Site, r.Facts, r.Features}
-		var verbatim []byte
-		if r.Verbatim {
-			answer.Value, verbatim = nil, r.Value
-		}
-		if err := answers.write(&answer, verbatim); err != nil {
+		if err := c.answer(r); err != nil {
 			return fmt.Errorf("answer for %q: %w", req.Name, err)
 		}
 	}
 }
 
-// lineWriter sends each message in one write.
-type lineWriter struct {
-	out     io.Writer
-	line    bytes.Buffer
-	encoder *jsontext.Encoder // writes to line
+// conversation reads and writes one message a line, and keeps its buffers.
+type conversation struct {
+	in          *bufio.Reader
+	out         io.Writer
+	line, value []byte
 }
 
-// write sends an object, with value as a last member if there is one.
-func (w *lineWriter) write(object any, value []byte) error {
-	if err := json.MarshalEncode(w.encoder, object); err != nil {
+// read skips blank lines, and returns [io.EOF] at the end of input.
+func (c *conversation) read(req *request) error {
+	for c.line = c.line[:0]; ; {
+		part, err := c.in.ReadSlice('\n')
+		c.line = append(c.line, part...)
+		switch {
+		case errors.Is(err, bufio.ErrBufferFull):
+		case len(bytes.TrimSpace(c.line)) > 0 && (err == nil || errors.Is(err, io.EOF)):
+			return json.Unmarshal(c.line, req)
+		case err != nil:
+			return err
+		}
+	}
+}
+
+func (c *conversation) answer(r Result) (err error) {
+	if !r.Verbatim && r.Value != nil {
+		// A value may quote damaged input, which must not take the worker down.
+		// Checking for duplicate names is left to icecore, which does so anyway.
+		c.value, err = jsontext.AppendFormat(c.value[:0], r.Value, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+		if err != nil {
+			return err
+		}
+		r.Value = c.value
+	}
+	return c.write(&response{r.Outcome, r.Code, r.Message, r.Site, r.Facts, r.Features, json.RawMessage(r.Value)})
+}
+
+// write sends a message in one write.
+func (c *conversation) write(message any) (err error) {
+	if c.line, err = json.Append(c.line[:0], message, json.TrustRawMessage|json.SortMapKeys); err != nil {
 		return err
 	}
-	if len(value) > 0 {
-		w.line.Truncate(w.line.Len() - len("}\n"))
-		w.line.WriteString(`,"value":`)
-		w.line.Write(value)
-		w.line.WriteString("}\n")
-	}
-	_, err := w.line.WriteTo(w.out)
+	c.line = append(c.line, '\n')
+	_, err = c.out.Write(c.line)
 	return err
 }

@@ -39,7 +39,7 @@ func TestServe(t *testing.T) {
 			reason: "a request inherits nothing from the one before",
 			in:     `{"name":"a","data":"YWJjZA=="}` + "\n" + `{"name":"b"}` + "\n",
 			out: `{"outcome":"readable","value":4}` + "\n" +
-				`{"outcome":"refused","code":"Empty","message":"nothing in b` + "\ufffd" + `","site":"start"}` + "\n",
+				`{"outcome":"refused","code":"Empty","message":"nothing in b\ufffd","site":"start"}` + "\n",
 		},
 		{
 			reason: "an answer is one line, and keeps the digits of a number",
@@ -57,6 +57,11 @@ func TestServe(t *testing.T) {
 			out:    `{"outcome":"readable","value":2}` + "\n",
 		},
 		{reason: "data must be base64", in: `{"name":"a","data":"` + strings.Repeat("YWJj", 30) + "YW!j" + strings.Repeat("YWJj", 30) + `"}`, err: "read a request"},
+		{
+			reason: "blank lines and CRLF do no harm, and a request may be longer than any buffer",
+			in:     "\r\n" + `{"name":"a","data":"` + strings.Repeat("YWJj", 50_000) + `"}` + "\r\n\n ",
+			out:    `{"outcome":"readable","value":150000}` + "\n",
+		},
 		{reason: "an error is no verdict", in: `{"name":"a","data":"YnVn"}`, err: `decode "a": out of luck`},
 		{reason: "a value must be JSON", in: `{"name":"a","data":"dHh0"}`, err: `answer for "a"`},
 		{reason: "a cut request is not the end of input", in: `{"name":`, err: "read a request"},

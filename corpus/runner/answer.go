@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	quick "github.com/segmentio/encoding/json"
 
 	"github.com/icecore-dev/icecore/corpus/internal/plain"
 	"github.com/icecore-dev/icecore/corpus/internal/value"
@@ -59,21 +60,29 @@ type knownValue struct {
 	seen   bool
 }
 
-// cut returns an answer without its last member, if that is the known value, byte
-// for byte. Most of a long answer is then hashed and never parsed.
-func (k *knownValue) cut(line []byte) []byte {
+// maxHead bounds what may precede a known value. The quick parser has no limit on nesting.
+const maxHead = 8 << 10
+
+// parse is parseAnswer, but leaves the value out if it is the answer's last member and the
+// known one, byte for byte. Most of a long answer is then hashed and never parsed.
+func (k *knownValue) parse(line []byte) Observation {
 	if k == nil || k.digest == "" {
-		return line
+		return parseAnswer(line)
 	}
 	head, rest, _ := bytes.Cut(line, []byte(`,"value":`))
 	text, closed := bytes.CutSuffix(bytes.TrimSpace(rest), []byte("}"))
-	if !closed || (value.Value{Bytes: text}).Digest() != k.digest {
-		return line
+	if !closed || len(head) > maxHead || (value.Value{Bytes: text}).Digest() != k.digest {
+		return parseAnswer(line)
 	}
-	// If this is no object, the member was not the answer's own.
-	short := slices.Concat(head, []byte("}"))
-	if k.seen = jsontext.Value(short).IsValid(); k.seen {
-		return short
+	var a struct {
+		answer
+		Outcome *decoder.Outcome `json:"outcome"` // so that null is not passed over
 	}
-	return line
+	a.Features = make([]string, 0, bytes.Count(head, []byte(",")))
+	// If the head makes no object, the member was not the answer's own.
+	rest, err := quick.Parse(slices.Concat(head, []byte("}")), &a, quick.DontCopyString|quick.DontMatchCaseInsensitiveStructFields)
+	if k.seen = err == nil && len(rest) == 0 && a.Outcome != nil && *a.Outcome == decoder.Readable; !k.seen {
+		return parseAnswer(line)
+	}
+	return Observation{Outcome: decoder.Readable, Facts: a.Facts, Features: a.Features}
 }

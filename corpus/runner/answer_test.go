@@ -1,28 +1,71 @@
 package runner
 
 import (
+	"flag"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
 	"github.com/icecore-dev/icecore/corpus/internal/value"
 )
 
-func TestCutKnownValue(t *testing.T) {
-	digest := value.Value{Bytes: []byte(`{"a":1}`)}.Digest()
-	for _, c := range []struct{ reason, line, want string }{
-		{"the known value is the last member", `{"outcome":"readable","value":{"a":1}}` + "\r\n", `{"outcome":"readable"}`},
-		{"another value must be parsed", `{"outcome":"readable","value":{"a":2}}`, ""},
-		{"a later member would be lost", `{"outcome":"readable","value":{"a":1},"facts":{}}`, ""},
-		{"the line does not end", `{"outcome":"readable","value":{"a":1}`, ""},
-		{"the member belongs to an inner object", `{"outcome":"readable","later":{"b":0,"value":{"a":1}}`, ""},
-	} {
-		known := knownValue{digest: digest}
-		got := string(known.cut([]byte(c.line)))
-		assert.Equal(t, c.want != "", known.seen, c.reason)
-		if c.want == "" {
-			c.want = c.line
-		}
-		assert.Equal(t, c.want, got, c.reason)
+// skipsValue reports whether the value {"a":1} was known and left out of an answer. All
+// else must come out as if it had been parsed.
+func skipsValue(t require.TestingT, line string) bool {
+	const text = `{"a":1}`
+	known := knownValue{digest: value.Value{Bytes: []byte(text)}.Digest()}
+	want, got := parseAnswer([]byte(line)), known.parse([]byte(line))
+	if known.seen {
+		require.Empty(t, got.Value, line)
+		got.Value = []byte(text)
 	}
+	if len(want.Features)+len(got.Features) == 0 {
+		got.Features = want.Features
+	}
+	require.Equal(t, want, got, line)
+	return known.seen
+}
+
+func TestKnownValueIsNotParsed(t *testing.T) {
+	for _, c := range []struct {
+		reason, line string
+		skips        bool
+	}{
+		{"the known value is the last member", `{"outcome":"readable","value":{"a":1}}` + "\r\n", true},
+		{"what precedes it is kept", `{"features":["é","\n"], "facts":{"b":"c"},"outcome":"readable","value":{"a":1}}`, true},
+		{"another value must be parsed", `{"outcome":"readable","value":{"a":2}}`, false},
+		{"a later member would be lost", `{"outcome":"readable","value":{"a":1},"facts":{}}`, false},
+		{"the line does not end", `{"outcome":"readable","value":{"a":1}`, false},
+		{"the member belongs to an inner object", `{"outcome":"readable","later":{"b":0,"value":{"a":1}}`, false},
+		{"the answer ended before it", `{"outcome":"readable"},"value":{"a":1}}`, false},
+		{"a refusal has no value", `{"outcome":"refused","value":{"a":1}}`, false},
+		{"a feature is a string", `{"outcome":"readable","features":[1],"value":{"a":1}}`, false},
+		{"nesting has a limit", `{"outcome":"readable","b":` + strings.Repeat("[", 20_000) + strings.Repeat("]", 20_000) + `,"value":{"a":1}}`, false},
+	} {
+		assert.Equal(t, c.skips, skipsValue(t, c.line), c.reason)
+	}
+}
+
+func TestKnownValueChangesNoObservation(t *testing.T) {
+	require.NoError(t, flag.Set("rapid.seed", "1"))
+	require.NoError(t, flag.Set("rapid.checks", "5000"))
+	keys := rapid.SampledFrom([]string{`"outcome"`, `"Outcome"`, `"features"`, `"facts"`, `"code"`, `"value"`, `"later"`, `"f\u0061cts"`, `a`})
+	values := rapid.SampledFrom([]string{
+		`"readable"`, `"refused"`, `null`, `1`, `01`, `1.`, `-`, `true`, `nul`, `[]`, `{}`, `["a","b"]`, `["a",]`, `[,"a"]`, `["a" "b"]`, `[null]`, `[[]]`,
+		`["\ud800"]`, `["\x"]`, "[\"\xff\"]", "[\"\t\"]", `{"a":"b"}`, `{"a":"b",}`, `{"c":null}`, `{"a":1}`, `{"a"}`, `{`, `}`, ``,
+	})
+	skipped := 0
+	rapid.Check(t, func(t *rapid.T) {
+		line := `{"outcome":"readable"`
+		for range rapid.IntRange(0, 3).Draw(t, "members") {
+			line += rapid.SampledFrom([]string{",", ", ", ",\t", ",,", ""}).Draw(t, "comma") + keys.Draw(t, "key") + ":" + values.Draw(t, "value")
+		}
+		if skipsValue(t, line+`,"value":{"a":1}}`) {
+			skipped++
+		}
+	})
+	assert.Greater(t, skipped, 1000)
 }

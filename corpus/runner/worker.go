@@ -128,7 +128,7 @@ func (r *Runner) ask(ctx context.Context, in **worker, private *privateCopy, kno
 	case err != nil:
 		o = crashed("%s", w.postMortem("without an answer"))
 	default:
-		o = parseAnswer(known.cut(line))
+		o = known.parse(line)
 		// A second line would pass for the answer to the next fixture.
 		if extra, _ := w.answers.Peek(w.answers.Buffered()); o.Outcome != Crashed && len(bytes.TrimSpace(extra)) > 0 {
 			o = crashed("%s", strayLine(extra, "the one answer to its request"))
