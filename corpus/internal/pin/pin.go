@@ -22,6 +22,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/icecore-dev/icecore/corpus/internal/disk"
 )
@@ -44,7 +45,7 @@ type Pin struct {
 }
 
 // Hasher hashes one fixture at a time, and keeps its buffers. The zero value is ready.
-type Hasher struct{ buffers [2][]byte }
+type Hasher struct{ buffers [4][]byte }
 
 // Of pins the file or folder at name.
 func (h *Hasher) Of(ctx context.Context, name string) (Pin, error) {
@@ -91,20 +92,26 @@ func (h *Hasher) file(ctx context.Context, name string) (Pin, error) {
 	if len(data) < chunk {
 		return Pin{SHA256: sum(data), Size: int64(len(data)), Data: data}, nil
 	}
-	// One buffer is read while the other is hashed.
-	hash, hashed := sha256.New(), make(chan struct{})
-	var size int64
-	for turn := 1; len(data) > 0; turn ^= 1 {
-		go func(data []byte) {
+	// Reading is faster than hashing, and stays far enough ahead that hashing never waits.
+	// Beside the buffers in the queue, one is being filled and one hashed.
+	hash, queue := sha256.New(), make(chan []byte, len(h.buffers)-2)
+	var hashing sync.WaitGroup
+	hashing.Go(func() {
+		for data := range queue {
 			hash.Write(data)
-			hashed <- struct{}{}
-		}(data)
-		size += int64(len(data))
-		data, err = h.fill(turn, f)
-		<-hashed
-		if err := errors.Join(err, ctx.Err()); err != nil {
-			return Pin{}, err
 		}
+	})
+	var size int64
+	for turn := 1; len(data) > 0 && err == nil; turn++ {
+		queue <- data
+		size += int64(len(data))
+		data, err = h.fill(turn%len(h.buffers), f)
+		err = errors.Join(err, ctx.Err())
+	}
+	close(queue)
+	hashing.Wait()
+	if err != nil {
+		return Pin{}, err
 	}
 	return Pin{SHA256: hex.EncodeToString(hash.Sum(nil)), Size: size}, nil
 }
