@@ -49,6 +49,8 @@ func (c *Corpus) Check(ctx context.Context, opts CheckOptions) (*report.Report, 
 		return nil, err
 	}
 	k := checker{Corpus: c, opts: opts, places: places, results: make([]report.Result, len(places)), bad: make([]error, len(places))}
+	// A fresh page that is read before it is written faults twice, and stops the other cores.
+	clear(k.results)
 	tallies, err := k.checkAll(ctx)
 	if err != nil {
 		return nil, err

@@ -135,7 +135,7 @@ func ParseEntry(name string, data []byte, kind Kind) (*Entry, error) {
 }
 
 func (e *Entry) check(c *checker, kind Kind) {
-	e.SHA256, e.Blob = strings.ToLower(e.SHA256), strings.ToLower(e.Blob)
+	e.SHA256, e.Blob = lowerHex(e.SHA256), lowerHex(e.Blob)
 	c.need(isHex(e.SHA256, 64), "sha256", "sha256 must be 64 hex digits")
 	c.need(e.Folder || len(e.EmptyFolders) == 0, "empty_folders", "empty_folders needs folder = true")
 	for _, dir := range e.EmptyFolders {
@@ -153,7 +153,7 @@ func (e *Entry) check(c *checker, kind Kind) {
 }
 
 func (v *Verdict) check(c *checker) {
-	v.ValueSHA256 = strings.ToLower(v.ValueSHA256)
+	v.ValueSHA256 = lowerHex(v.ValueSHA256)
 	switch v.Outcome {
 	case decoder.Readable:
 		c.need(v.ValueSHA256 == "" || isHex(v.ValueSHA256, 64), "value_sha256", "value_sha256 must be 64 hex digits")

@@ -206,6 +206,13 @@ func (r Release) check(c *checker, name string) {
 
 func isObjectID(s string) bool { return isHex(s, 40) || isHex(s, 64) }
 
+func lowerHex(s string) string {
+	if strings.ContainsAny(s, "ABCDEF") { // ToLower is slow to find that out among digits.
+		return strings.ToLower(s)
+	}
+	return s
+}
+
 func isHex(s string, length int) bool {
 	var buffer [32]byte
 	_, err := hex.AppendDecode(buffer[:0], []byte(s))
