@@ -9,18 +9,20 @@ import (
 )
 
 // A job pins several small fixtures before it has them decoded, since each stage then
-// finds its code in the processor's caches. It does so only while the decoder is quick:
-// fixtures that wait in one job cannot go to another that is idle.
+// finds its code in the processor's caches. It does so only if the decoder was quick with
+// the last ones. If these then take longer than its patience, all decoders share the rest.
 const (
 	maxWaiting   = 16
 	maxHeldBytes = 128 << 10
 	quickDecode  = time.Millisecond
+	patience     = 50 * time.Millisecond
 )
 
 // job is what one goroutine of a check keeps between fixtures.
 type job struct {
 	hasher  pin.Hasher
 	tally   tally
+	shared  []tally // of the fixtures that it shared out
 	waiting []pinned
 	held    []byte // backs the data of those that wait
 	quick   bool
@@ -45,12 +47,12 @@ func (k *checker) checkAll(ctx context.Context) ([]tally, error) {
 	if err != nil {
 		return nil, err
 	}
-	tallies := make([]tally, count)
-	return tallies, parallel.Each(ctx, count, count, func(ctx context.Context, _, n int) error {
-		err := k.judgeWaiting(ctx, &jobs[n])
-		tallies[n] = jobs[n].tally
-		return err
-	})
+	err = parallel.Each(ctx, count, count, func(ctx context.Context, _, n int) error { return k.judgeWaiting(ctx, &jobs[n]) })
+	var tallies []tally
+	for _, j := range jobs {
+		tallies = append(append(tallies, j.tally), j.shared...)
+	}
+	return tallies, err
 }
 
 // hold adds a fixture to those that wait, and reports whether they can wait for another.
@@ -66,15 +68,29 @@ func (j *job) hold(p pinned) bool {
 }
 
 func (k *checker) judgeWaiting(ctx context.Context, j *job) error {
-	start := time.Now()
-	for _, p := range j.waiting {
-		r, err := k.judge(ctx, &j.tally, p.fixture, p.entry)
+	start, rest := time.Now(), j.waiting
+	for ; len(rest) > 0 && time.Since(start) < patience; rest = rest[1:] {
+		if err := k.finish(ctx, &j.tally, rest[0]); err != nil {
+			return err
+		}
+	}
+	if len(rest) > 0 {
+		tallies := make([]tally, len(rest))
+		err := parallel.Each(ctx, len(rest), len(rest), func(ctx context.Context, _, i int) error { return k.finish(ctx, &tallies[i], rest[i]) })
 		if err != nil {
 			return err
 		}
-		k.record(p, r)
+		j.shared = append(j.shared, tallies...)
 	}
 	j.quick = k.opts.Runner != nil && time.Since(start) < time.Duration(len(j.waiting))*quickDecode
 	j.waiting, j.held = j.waiting[:0], j.held[:0]
 	return nil
+}
+
+func (k *checker) finish(ctx context.Context, t *tally, p pinned) error {
+	r, err := k.judge(ctx, t, p.fixture, p.entry)
+	if err == nil {
+		k.record(p, r)
+	}
+	return err
 }

@@ -3,12 +3,17 @@ package corpus
 import (
 	"bytes"
 	"slices"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/icecore-dev/icecore/corpus/manifest"
+	"github.com/icecore-dev/icecore/corpus/report"
 	"github.com/icecore-dev/icecore/corpus/runner"
+	"github.com/icecore-dev/icecore/decoder"
 )
 
 func TestWaitingFixturesKeepTheirBytes(t *testing.T) {
@@ -38,5 +43,34 @@ func TestWaitingFixturesKeepTheirBytes(t *testing.T) {
 		for i, p := range j.waiting {
 			assert.Equal(t, want[i], p.fixture.Data, c.reason)
 		}
+	}
+}
+
+func TestFixturesBehindASlowOneAreShared(t *testing.T) {
+	names := []string{"slow", "a", "b", "c"}
+	var together sync.WaitGroup
+	together.Add(len(names) - 1)
+	settings := &manifest.Settings{Decoder: manifest.Decoder{Jobs: len(names) - 1, Timeout: "10s", Values: manifest.ValuesIgnore}}
+	settings.Policy.RequireFeatures = names
+	run := runner.New(runner.Config{Decoder: settings.Decoder, Corpus: t.TempDir(), Func: func(in decoder.Input) (decoder.Result, error) {
+		if in.Name == "slow" {
+			time.Sleep(patience)
+		} else { // None answers before all are asked.
+			together.Done()
+			together.Wait()
+		}
+		return decoder.Result{Outcome: decoder.Readable, Features: []string{in.Name}}, nil
+	}})
+	defer run.Close()
+	k := checker{Corpus: &Corpus{Settings: settings}, opts: CheckOptions{Runner: run}, results: make([]report.Result, len(names))}
+	var j job
+	for i, name := range names {
+		k.places = append(k.places, place{path: name})
+		j.hold(pinned{i, &manifest.Entry{Verdict: manifest.Verdict{Outcome: decoder.Readable}}, runner.Fixture{Name: name, Data: []byte{}}})
+	}
+	require.NoError(t, k.judgeWaiting(t.Context(), &j))
+	for i, name := range names {
+		assert.Equal(t, report.OK, k.results[i].Status, name)
+		assert.True(t, slices.ContainsFunc(append(j.shared, j.tally), func(t tally) bool { return t.features[name] }), name)
 	}
 }
