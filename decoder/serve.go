@@ -40,7 +40,7 @@ func (c *content) UnmarshalText(text []byte) error {
 }
 
 // yieldEvery spaces the requests after which the loop yields. Go's runtime preempts a
-// goroutine that has not for 10 ms, and then watches it at a cost to a fast worker.
+// goroutine that has not yielded for 10 ms, and then watches it at a cost to a fast worker.
 const yieldEvery = 32
 
 // response has its value last, where icecore can hash it without parsing it.
@@ -100,7 +100,11 @@ func (c *conversation) read(req *request) error {
 		switch {
 		case errors.Is(err, bufio.ErrBufferFull):
 		case len(bytes.TrimSpace(c.line)) > 0 && (err == nil || errors.Is(err, io.EOF)):
-			return json.Unmarshal(c.line, req)
+			rest, err := json.Parse(c.line, req, json.DontMatchCaseInsensitiveStructFields)
+			if err == nil && len(rest) > 0 {
+				err = fmt.Errorf("%.40q follows it on its line", rest)
+			}
+			return err
 		case err != nil:
 			return err
 		}

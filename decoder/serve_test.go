@@ -62,6 +62,8 @@ func TestServe(t *testing.T) {
 			in:     "\r\n" + `{"name":"a","data":"` + strings.Repeat("YWJj", 50_000) + `"}` + "\r\n\n ",
 			out:    `{"outcome":"readable","value":150000}` + "\n",
 		},
+		{reason: "a key in another case is an unknown one", in: `{"name":"a","data":"YQ==","Data":"YWI="}`, out: `{"outcome":"readable","value":1}` + "\n"},
+		{reason: "a second request on a line is not dropped", in: `{"name":"a"} {"name":"b"}`, err: "follows it on its line"},
 		{reason: "an error is no verdict", in: `{"name":"a","data":"YnVn"}`, err: `decode "a": out of luck`},
 		{reason: "a value must be JSON", in: `{"name":"a","data":"dHh0"}`, err: `answer for "a"`},
 		{reason: "a cut request is not the end of input", in: `{"name":`, err: "read a request"},

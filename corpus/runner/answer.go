@@ -60,8 +60,9 @@ type knownValue struct {
 	seen   bool
 }
 
-// maxHead bounds what may precede a known value. The quick parser has no limit on nesting.
-const maxHead = 8 << 10
+// suitsQuick reports whether the quick parser reads the start of an answer as parseAnswer
+// does. It has no limit on nesting, and lets an earlier member show through a null.
+func suitsQuick(head []byte) bool { return len(head) <= 8<<10 && !bytes.Contains(head, []byte("null")) }
 
 // parse is parseAnswer, but leaves the value out if it is the answer's last member and the
 // known one, byte for byte. Most of a long answer is then hashed and never parsed.
@@ -71,17 +72,13 @@ func (k *knownValue) parse(line []byte) Observation {
 	}
 	head, rest, _ := bytes.Cut(line, []byte(`,"value":`))
 	text, closed := bytes.CutSuffix(bytes.TrimSpace(rest), []byte("}"))
-	if !closed || len(head) > maxHead || (value.Value{Bytes: text}).Digest() != k.digest {
+	if !closed || !suitsQuick(head) || (value.Value{Bytes: text}).Digest() != k.digest {
 		return parseAnswer(line)
 	}
-	var a struct {
-		answer
-		Outcome *decoder.Outcome `json:"outcome"` // so that null is not passed over
-	}
-	a.Features = make([]string, 0, bytes.Count(head, []byte(",")))
+	a := answer{Features: make([]string, 0, bytes.Count(head, []byte(",")))}
 	// If the head makes no object, the member was not the answer's own.
 	rest, err := quick.Parse(slices.Concat(head, []byte("}")), &a, quick.DontCopyString|quick.DontMatchCaseInsensitiveStructFields)
-	if k.seen = err == nil && len(rest) == 0 && a.Outcome != nil && *a.Outcome == decoder.Readable; !k.seen {
+	if k.seen = err == nil && len(rest) == 0 && a.Outcome == decoder.Readable; !k.seen {
 		return parseAnswer(line)
 	}
 	return Observation{Outcome: decoder.Readable, Facts: a.Facts, Features: a.Features}

@@ -43,6 +43,7 @@ func TestKnownValueIsNotParsed(t *testing.T) {
 		{"the answer ended before it", `{"outcome":"readable"},"value":{"a":1}}`, false},
 		{"a refusal has no value", `{"outcome":"refused","value":{"a":1}}`, false},
 		{"a feature is a string", `{"outcome":"readable","features":[1],"value":{"a":1}}`, false},
+		{"a later member replaces an earlier", `{"outcome":"readable","features":["a"],"features":[null],"value":{"a":1}}`, false},
 		{"nesting has a limit", `{"outcome":"readable","b":` + strings.Repeat("[", 20_000) + strings.Repeat("]", 20_000) + `,"value":{"a":1}}`, false},
 	} {
 		assert.Equal(t, c.skips, skipsValue(t, c.line), c.reason)

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"time"
 
@@ -35,7 +36,7 @@ type worker struct {
 	maxLine  int64
 	stderr   process.Ends
 	drained  chan struct{}
-	alarm    *time.Timer // kills it
+	alarm    *time.Timer // kills it, once within has set the time
 }
 
 type greeting struct {
@@ -55,7 +56,7 @@ func (r *Runner) startWorker(ctx context.Context) (*worker, error) {
 		answers:  bufio.NewReaderSize(p.Stdout, 64<<10),
 		maxLine:  d.MaxOutput.Value(),
 		drained:  make(chan struct{}),
-		alarm:    time.AfterFunc(d.StartTimeout.Value(), p.Close),
+		alarm:    time.AfterFunc(math.MaxInt64, p.Close),
 	}
 	go func() {
 		_, _ = io.Copy(&w.stderr, p.Stderr) // It ends when the worker does.

@@ -28,7 +28,7 @@ func Serve(in io.Reader, out io.Writer) error {
 	return decoder.Serve(in, out, decoder.Bytes, new(parser).decode)
 }
 
-// decode returns a value that is valid until p is used again.
+// decode returns a value and features that are valid until p is used again.
 func (p *parser) decode(in decoder.Input) (decoder.Result, error) {
 	*p = parser{words: p.words[:0], flags: p.flags[:0], json: p.json, value: append(p.value[:0], valueStart...), features: p.features[:0]}
 	// The script is read in place. Values and messages are copies, so none of it is used after this call.

@@ -14,7 +14,7 @@ import (
 var Cores = runtime.GOMAXPROCS(0)
 
 // yieldEvery spaces the calls after which a job yields. Go's runtime preempts a
-// goroutine that has not for 10 ms, and then watches it at a cost to short calls.
+// goroutine that has not yielded for 10 ms, and then watches it at a cost to short calls.
 const yieldEvery = 32
 
 type jobKey struct{}

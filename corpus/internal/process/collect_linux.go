@@ -15,7 +15,7 @@ var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
 func (p *Process) collect(ctx context.Context, outputs *[2]output) {
 	buffer := buffers.Get().(*[64 << 10]byte)
 	defer buffers.Put(buffer)
-	// The third tells at once of the program's end, where the kernel has such a handle.
+	// After the outputs comes the program's pidfd, which tells of its end at once. Old kernels have none.
 	watched := [3]unix.PollFd{2: {Fd: -1, Events: unix.POLLIN}}
 	_ = p.cmd.Process.WithHandle(func(fd uintptr) { watched[2].Fd = int32(fd) })
 	for i, o := range outputs {

@@ -9,7 +9,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// pollMillis is how long a wait on a pipe can take to notice that it was closed.
+// pollMillis is how late a wait can notice what does not wake it, such as a pipe
+// that another goroutine closed, or the end of a context.
 const pollMillis = 50
 
 // pipe is our end of a pipe. It waits in the kernel, and not in the runtime's poller:
