@@ -9,6 +9,7 @@ import (
 
 func TestLineNumbersAreDecimal(t *testing.T) {
 	for line := range 1100 {
-		require.Equal(t, "x"+strconv.Itoa(line), string(appendLine([]byte("x"), line)))
+		want := `x{"command":"","flags":{},"line":` + strconv.Itoa(line) + `,"positionals":[]}`
+		require.Equal(t, want, string((&Action{Line: line}).appendJSON([]byte("x"), asIs)))
 	}
 }

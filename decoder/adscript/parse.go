@@ -62,12 +62,8 @@ func (p *parser) parse(text string) error {
 }
 
 func (p *parser) body(text string) *Refusal {
-	for start := 0; start <= len(text); {
-		line := text[start:]
-		if end := strings.IndexByte(line, '\n'); end >= 0 {
-			line = line[:end]
-		}
-		p.line, start = p.line+1, start+len(line)+1
+	for line := range strings.SplitSeq(text, "\n") {
+		p.line++
 		if r := p.bodyLine(trim(line)); r != nil {
 			return r
 		}
