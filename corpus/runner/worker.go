@@ -209,7 +209,7 @@ func (w *worker) postMortem(when string) string {
 func (w *worker) retire() {
 	_ = w.Stdin.Close() // It may be closed already.
 	late := time.AfterFunc(graceTime, w.Close)
-	<-w.Exited()
+	w.State() // It waits for the end.
 	<-w.drained
 	late.Stop()
 	w.Close()

@@ -107,9 +107,6 @@ func (p *Process) Ended() bool {
 	}
 }
 
-// Exited is closed once the program has ended.
-func (p *Process) Exited() <-chan struct{} { return p.exited }
-
 // State waits for the program's end, and returns how it ended.
 func (p *Process) State() *os.ProcessState {
 	<-p.exited
