@@ -48,7 +48,10 @@ func (c *Corpus) Check(ctx context.Context, opts CheckOptions) (*report.Report, 
 	if err != nil {
 		return nil, err
 	}
-	k := checker{Corpus: c, opts: opts, places: places, results: make([]report.Result, len(places)), bad: make([]error, len(places))}
+	k := checker{
+		Corpus: c, opts: opts, places: places, features: newWitnessed(c.Settings.Policy.RequireFeatures),
+		results: make([]report.Result, len(places)), bad: make([]error, len(places)),
+	}
 	// A fresh page that is read before it is written faults twice, and stops the other cores.
 	clear(k.results)
 	tallies, err := k.checkAll(ctx)
@@ -64,7 +67,7 @@ func (c *Corpus) Check(ctx context.Context, opts CheckOptions) (*report.Report, 
 		rep.Fail(c.Name, fault.Invalid.Errorf("%d more entries are bad", len(bad)-maxErrors))
 	}
 	if opts.Run == "" && opts.Only == nil && len(bad) == 0 {
-		c.judgeWhole(rep, tallies, opts.Runner != nil)
+		c.judgeWhole(rep, tallies, k.features, opts.Runner != nil)
 	} else if opts.Run != "" && len(rep.Results) > 0 && !slices.ContainsFunc(rep.Results, func(r report.Result) bool { return r.Status != report.Retired }) {
 		rep.Warn(c.Name, "only retired fixtures match, so the decoder was not asked")
 	}

@@ -18,8 +18,9 @@ import (
 // checker takes each fixture through the stages: pin, decode, judge, round trip.
 type checker struct {
 	*Corpus
-	opts   CheckOptions
-	places []place
+	opts     CheckOptions
+	places   []place
+	features witnessed
 	// Each place gets a result, or an error about its entry.
 	results []report.Result
 	bad     []error
@@ -50,6 +51,7 @@ func (k *checker) pin(ctx context.Context, j *job, i int) (p pinned, ok bool, er
 		return p, false, nil
 	}
 	j.tally.addEntry(p.entry)
+	k.features.add(p.entry.Covers)
 	var failure *report.Result
 	if p.fixture, failure, err = k.checkPin(ctx, &j.hasher, at, p.entry); failure != nil {
 		k.record(p, *failure)
@@ -80,7 +82,7 @@ func (k *checker) readEntry(fixture string) (*manifest.Entry, error) {
 }
 
 // judge takes a pinned fixture through the other stages.
-func (k *checker) judge(ctx context.Context, t *tally, f runner.Fixture, e *manifest.Entry) (report.Result, error) {
+func (k *checker) judge(ctx context.Context, f runner.Fixture, e *manifest.Entry) (report.Result, error) {
 	snapshot, failure, err := k.snapshot(f.Name, e)
 	if err != nil {
 		return report.Result{}, err
@@ -97,9 +99,7 @@ func (k *checker) judge(ctx context.Context, t *tally, f runner.Fixture, e *mani
 		if err != nil {
 			return r, err
 		}
-		if len(k.Settings.Policy.RequireFeatures) > 0 {
-			t.addFeatures(o.Features)
-		}
+		k.features.add(o.Features)
 		owed := k.judgeCase(f.Name, e, snapshot)
 		owed.SameValue = same
 		r = owed.Judge(o)

@@ -22,7 +22,6 @@ const (
 type job struct {
 	hasher  pin.Hasher
 	tally   tally
-	shared  []tally // of the fixtures that it shared out
 	waiting []pinned
 	held    []byte // backs the data of those that wait
 	quick   bool
@@ -50,7 +49,7 @@ func (k *checker) checkAll(ctx context.Context) ([]tally, error) {
 	err = parallel.Each(ctx, count, count, func(ctx context.Context, _, n int) error { return k.judgeWaiting(ctx, &jobs[n]) })
 	var tallies []tally
 	for _, j := range jobs {
-		tallies = append(append(tallies, j.tally), j.shared...)
+		tallies = append(tallies, j.tally)
 	}
 	return tallies, err
 }
@@ -70,25 +69,23 @@ func (j *job) hold(p pinned) bool {
 func (k *checker) judgeWaiting(ctx context.Context, j *job) error {
 	start, rest := time.Now(), j.waiting
 	for ; len(rest) > 0 && time.Since(start) < patience; rest = rest[1:] {
-		if err := k.finish(ctx, &j.tally, rest[0]); err != nil {
+		if err := k.finish(ctx, rest[0]); err != nil {
 			return err
 		}
 	}
 	if len(rest) > 0 {
-		tallies := make([]tally, len(rest))
-		err := parallel.Each(ctx, len(rest), len(rest), func(ctx context.Context, _, i int) error { return k.finish(ctx, &tallies[i], rest[i]) })
+		err := parallel.Each(ctx, len(rest), len(rest), func(ctx context.Context, _, i int) error { return k.finish(ctx, rest[i]) })
 		if err != nil {
 			return err
 		}
-		j.shared = append(j.shared, tallies...)
 	}
 	j.quick = k.opts.Runner != nil && time.Since(start) < time.Duration(len(j.waiting))*quickDecode
 	j.waiting, j.held = j.waiting[:0], j.held[:0]
 	return nil
 }
 
-func (k *checker) finish(ctx context.Context, t *tally, p pinned) error {
-	r, err := k.judge(ctx, t, p.fixture, p.entry)
+func (k *checker) finish(ctx context.Context, p pinned) error {
+	r, err := k.judge(ctx, p.fixture, p.entry)
 	if err == nil {
 		k.record(p, r)
 	}

@@ -51,7 +51,6 @@ func TestFixturesBehindASlowOneAreShared(t *testing.T) {
 	var together sync.WaitGroup
 	together.Add(len(names) - 1)
 	settings := &manifest.Settings{Decoder: manifest.Decoder{Jobs: len(names) - 1, Timeout: "10s", Values: manifest.ValuesIgnore}}
-	settings.Policy.RequireFeatures = names
 	run := runner.New(runner.Config{Decoder: settings.Decoder, Corpus: t.TempDir(), Func: func(in decoder.Input) (decoder.Result, error) {
 		if in.Name == "slow" {
 			time.Sleep(patience)
@@ -62,7 +61,7 @@ func TestFixturesBehindASlowOneAreShared(t *testing.T) {
 		return decoder.Result{Outcome: decoder.Readable, Features: []string{in.Name}}, nil
 	}})
 	defer run.Close()
-	k := checker{Corpus: &Corpus{Settings: settings}, opts: CheckOptions{Runner: run}, results: make([]report.Result, len(names))}
+	k := checker{Corpus: &Corpus{Settings: settings}, opts: CheckOptions{Runner: run}, features: newWitnessed(names), results: make([]report.Result, len(names))}
 	var j job
 	for i, name := range names {
 		k.places = append(k.places, place{path: name})
@@ -71,6 +70,6 @@ func TestFixturesBehindASlowOneAreShared(t *testing.T) {
 	require.NoError(t, k.judgeWaiting(t.Context(), &j))
 	for i, name := range names {
 		assert.Equal(t, report.OK, k.results[i].Status, name)
-		assert.True(t, slices.ContainsFunc(append(j.shared, j.tally), func(t tally) bool { return t.features[name] }), name)
+		assert.True(t, k.features[name].Load(), name)
 	}
 }

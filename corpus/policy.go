@@ -3,6 +3,7 @@ package corpus
 import (
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/icecore-dev/icecore/corpus/fault"
 	"github.com/icecore-dev/icecore/corpus/manifest"
@@ -13,14 +14,12 @@ import (
 // tally is what one job of a check has learned about the corpus as a whole.
 type tally struct {
 	live, readable int
-	features       map[string]bool
 	// pins and digests hold at most two different ones of the readable fixtures.
 	pins, digests []string
 }
 
 func (t *tally) addEntry(e *manifest.Entry) {
 	t.live++
-	t.addFeatures(e.Covers)
 	if e.Outcome != decoder.Readable {
 		return
 	}
@@ -30,12 +29,22 @@ func (t *tally) addEntry(e *manifest.Entry) {
 	}
 }
 
-func (t *tally) addFeatures(features []string) {
-	if t.features == nil {
-		t.features = map[string]bool{}
+// witnessed says of each required feature whether a fixture has shown it. Jobs share it.
+type witnessed map[string]*atomic.Bool
+
+func newWitnessed(required []string) witnessed {
+	w := witnessed{}
+	for _, feature := range required {
+		w[feature] = new(atomic.Bool)
 	}
-	for _, f := range features {
-		t.features[f] = true
+	return w
+}
+
+func (w witnessed) add(features []string) {
+	for _, feature := range features {
+		if shown := w[feature]; shown != nil && !shown.Load() {
+			shown.Store(true)
+		}
 	}
 }
 
@@ -49,7 +58,7 @@ func upToTwo(seen []string, more ...string) []string {
 }
 
 // judgeWhole adds the findings that no single fixture shows.
-func (c *Corpus) judgeWhole(rep *report.Report, tallies []tally, decoded bool) {
+func (c *Corpus) judgeWhole(rep *report.Report, tallies []tally, features witnessed, decoded bool) {
 	var all tally
 	for _, t := range tallies {
 		all.live, all.readable = all.live+t.live, all.readable+t.readable
@@ -72,7 +81,7 @@ func (c *Corpus) judgeWhole(rep *report.Report, tallies []tally, decoded bool) {
 		rep.Warn(c.Name, `with values = "ignore" the round trip proves only that a rewritten file is readable; compare = "bytes" would prove more`)
 	}
 	for _, feature := range c.Settings.Policy.RequireFeatures {
-		if !slices.ContainsFunc(tallies, func(t tally) bool { return t.features[feature] }) {
+		if !features[feature].Load() {
 			rep.Results = append(rep.Results, report.Result{
 				Corpus: c.Name, Path: manifest.SettingsFile, File: manifest.SettingsFile, Status: report.Policy,
 				Owed:  fmt.Sprintf("a fixture that shows the feature %q", feature),
