@@ -4,12 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	quick "github.com/segmentio/encoding/json"
 
 	"github.com/icecore-dev/icecore/corpus/internal/plain"
 	"github.com/icecore-dev/icecore/corpus/internal/value"
@@ -30,9 +28,10 @@ type answer struct {
 // lenient lets a value through that is not strict JSON; it is compared as bytes.
 var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
-func parseAnswer(line []byte) Observation {
-	var a answer
-	err := json.Unmarshal(line, &a, lenient)
+func parseAnswer(line []byte) Observation { return new(answer).parse(line) }
+
+func (a *answer) parse(line []byte) Observation {
+	err := json.Unmarshal(line, a, lenient)
 	o := Observation{Outcome: a.Outcome, Value: a.Value, Code: a.Code, Message: a.Message, Site: a.Site, Facts: a.Facts, Features: a.Features}
 	if bad, ok := errors.AsType[*json.SemanticError](err); ok && a.Outcome != "" {
 		return crashed("the worker's answer has the wrong type at %s; code, message, site, each fact and each feature are strings", bad.JSONPointer)
@@ -54,15 +53,14 @@ func strayLine(line []byte, expected string) string {
 		expected, plain.Clip(string(bytes.TrimSpace(line)), 300))
 }
 
+// usualFeatures bounds the room that is made for features before they are read.
+const usualFeatures = 256
+
 // knownValue is a value that was parsed when its verdict was taken.
 type knownValue struct {
 	digest string
 	seen   bool
 }
-
-// suitsQuick reports whether the quick parser reads the start of an answer as parseAnswer
-// does. It has no limit on nesting, and lets an earlier member show through a null.
-func suitsQuick(head []byte) bool { return len(head) <= 8<<10 && !bytes.Contains(head, []byte("null")) }
 
 // parse is parseAnswer, but leaves the value out if it is the answer's last member and the
 // known one, byte for byte. Most of a long answer is then hashed and never parsed.
@@ -70,16 +68,32 @@ func (k *knownValue) parse(line []byte) Observation {
 	if k == nil || k.digest == "" {
 		return parseAnswer(line)
 	}
-	head, rest, _ := bytes.Cut(line, []byte(`,"value":`))
+	head, rest := cutAtValue(line)
 	text, closed := bytes.CutSuffix(bytes.TrimSpace(rest), []byte("}"))
-	if !closed || !suitsQuick(head) || (value.Value{Bytes: text}).Digest() != k.digest {
+	if !closed || (value.Value{Bytes: text}).Digest() != k.digest {
 		return parseAnswer(line)
 	}
-	a := answer{Features: make([]string, 0, bytes.Count(head, []byte(",")))}
-	// If the head makes no object, the member was not the answer's own.
-	rest, err := quick.Parse(slices.Concat(head, []byte("}")), &a, quick.DontCopyString|quick.DontMatchCaseInsensitiveStructFields)
-	if k.seen = err == nil && len(rest) == 0 && a.Outcome == decoder.Readable; !k.seen {
+	// The answer is ended where its value starts. If that makes no object, the member was not its own.
+	a := answer{Features: make([]string, 0, min(bytes.Count(head, []byte(",")), usualFeatures))}
+	line[len(head)] = '}'
+	o := a.parse(line[:len(head)+1])
+	line[len(head)] = ','
+	if k.seen = o.Outcome == decoder.Readable; !k.seen {
 		return parseAnswer(line)
 	}
-	return Observation{Outcome: decoder.Readable, Facts: a.Facts, Features: a.Features}
+	o.Value = nil
+	return o
+}
+
+// cutAtValue returns what comes before and after the first key of a value, if there is one.
+func cutAtValue(line []byte) (head, rest []byte) {
+	const key = `,"value":`
+	for found, rest := true, line; found; {
+		// A search is as quick as its first byte is rare, which commas and quotes are not.
+		_, rest, found = bytes.Cut(rest, []byte(key[2:]))
+		if head, ok := bytes.CutSuffix(line[:len(line)-len(rest)], []byte(key)); ok {
+			return head, rest
+		}
+	}
+	return nil, nil
 }

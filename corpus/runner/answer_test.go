@@ -43,7 +43,9 @@ func TestKnownValueIsNotParsed(t *testing.T) {
 		{"the answer ended before it", `{"outcome":"readable"},"value":{"a":1}}`, false},
 		{"a refusal has no value", `{"outcome":"refused","value":{"a":1}}`, false},
 		{"a feature is a string", `{"outcome":"readable","features":[1],"value":{"a":1}}`, false},
-		{"a later member replaces an earlier", `{"outcome":"readable","features":["a"],"features":[null],"value":{"a":1}}`, false},
+		{"a later member replaces an earlier", `{"outcome":"readable","features":["a"],"features":[null],"value":{"a":1}}`, true},
+		{"an earlier value is replaced too", `{"value":2,"outcome":"readable","value":{"a":1}}`, true},
+		{"another key ends as the value's does", `{"outcome":"readable","facts":{"max_value":"1"},"value":{"a":1}}`, true},
 		{"nesting has a limit", `{"outcome":"readable","b":` + strings.Repeat("[", 20_000) + strings.Repeat("]", 20_000) + `,"value":{"a":1}}`, false},
 	} {
 		assert.Equal(t, c.skips, skipsValue(t, c.line), c.reason)
