@@ -34,8 +34,7 @@ type worker struct {
 	requests *bufio.Writer
 	answers  *bufio.Reader
 	maxLine  int64
-	stderr   process.Ends
-	drained  chan struct{}
+	stderr   *process.Log
 	alarm    *time.Timer // kills it, once within has set the time
 }
 
@@ -55,13 +54,9 @@ func (r *Runner) startWorker(ctx context.Context) (*worker, error) {
 		requests: bufio.NewWriterSize(p.Stdin, 64<<10),
 		answers:  bufio.NewReaderSize(p.Stdout, 64<<10),
 		maxLine:  d.MaxOutput.Value(),
-		drained:  make(chan struct{}),
+		stderr:   p.KeepLog(),
 		alarm:    time.AfterFunc(math.MaxInt64, p.Close),
 	}
-	go func() {
-		_, _ = io.Copy(&w.stderr, p.Stderr) // It ends when the worker does.
-		close(w.drained)
-	}()
 	var line []byte
 	inTime := w.within(ctx, d.StartTimeout.Value(), func() { line, err = w.readLine() })
 	var hello greeting
@@ -114,7 +109,7 @@ func (r *Runner) ask(ctx context.Context, in **worker, private *privateCopy, kno
 	if err != nil {
 		return Observation{}, err
 	}
-	w.stderr.Take()
+	w.stderr.Take() // It is about earlier fixtures.
 	var line []byte
 	inTime := w.within(ctx, r.config.Decoder.Timeout.Value(), func() {
 		if err = w.send(private, content); err == nil {
@@ -210,7 +205,7 @@ func (w *worker) retire() {
 	_ = w.Stdin.Close() // It may be closed already.
 	late := time.AfterFunc(graceTime, w.Close)
 	w.State() // It waits for the end.
-	<-w.drained
+	w.stderr.Wait()
 	late.Stop()
 	w.Close()
 }

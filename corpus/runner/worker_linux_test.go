@@ -1,0 +1,32 @@
+package runner
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/icecore-dev/icecore/corpus/manifest"
+	"github.com/icecore-dev/icecore/decoder"
+)
+
+func TestCrashShowsOnlyItsOwnFixturesLog(t *testing.T) {
+	const chatty = `echo starting >&2; echo '{"protocol":1,"input":"bytes"}'
+		while read -r request; do
+			case $request in *fatal*) echo last words >&2; exit 9;; esac
+			echo all is well >&2; echo '{"outcome":"readable","value":1}'
+		done`
+	r := New(Config{Corpus: t.TempDir(), Decoder: manifest.Decoder{
+		Run: []string{"sh", "-c", chatty}, Protocol: manifest.Worker, Jobs: 1, Timeout: "1m", StartTimeout: "1m", MaxOutput: "1MiB",
+	}})
+	defer r.Close()
+	for round := range 200 {
+		for range round % 4 {
+			o, err := r.Observe(t.Context(), Fixture{Name: "fine", Data: []byte{}})
+			require.NoError(t, err)
+			require.Equal(t, decoder.Readable, o.Outcome)
+		}
+		o, err := r.Observe(t.Context(), Fixture{Name: "fatal", Data: []byte{}})
+		require.NoError(t, err)
+		require.Equal(t, "the worker ended without an answer (exit status 9)\nlast words", o.Message)
+	}
+}
