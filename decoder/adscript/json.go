@@ -76,9 +76,12 @@ func (q quoting) append(b []byte, s string) []byte {
 
 func (a *Action) appendJSON(b []byte, q quoting) []byte {
 	b = q.append(append(b, `{"command":"`...), a.Command)
-	b = appendFlags(append(b, `","flags":`...), a.Flags, q)
-	b = strconv.AppendInt(append(b, `,"line":`...), int64(a.Line), 10)
-	b = append(b, `,"positionals":[`...)
+	if len(a.Flags) == 0 {
+		b = append(b, `","flags":{}`...)
+	} else {
+		b = appendFlags(append(b, `","flags":`...), a.Flags, q)
+	}
+	b = append(appendLine(append(b, `,"line":`...), a.Line), `,"positionals":[`...)
 	for _, s := range a.Positionals {
 		b = append(q.append(append(b, '"'), s), `",`...)
 	}
@@ -97,6 +100,17 @@ func (a *Action) appendJSON(b []byte, q quoting) []byte {
 		b = append(a.Targets.Source.appendJSON(append(b, `,"source":`...)), '}')
 	}
 	return append(b, '}')
+}
+
+// appendLine spares the lines of most scripts the general conversion.
+func appendLine(b []byte, line int) []byte {
+	switch n := uint(line); {
+	case 10 <= n && n < 100:
+		return append(b, byte('0'+n/10), byte('0'+n%10))
+	case 100 <= n && n < 1000:
+		return append(b, byte('0'+n/100), byte('0'+n/10%10), byte('0'+n%10))
+	}
+	return strconv.AppendInt(b, int64(line), 10)
 }
 
 func appendFlags(b []byte, flags []Flag, q quoting) []byte {

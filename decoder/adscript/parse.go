@@ -62,52 +62,69 @@ func (p *parser) parse(text string) error {
 }
 
 func (p *parser) body(text string) *Refusal {
-	for line := range strings.SplitSeq(text, "\n") {
+	for at, end := 0, 0; at <= len(text); at = end + 1 {
 		p.line++
-		if r := p.bodyLine(trim(line)); r != nil {
+		if end = at + strings.IndexByte(text[at:], '\n'); end < at {
+			end = len(text)
+		}
+		line := text[at:end]
+		if !isTrimmed(line) {
+			line = trim(line)
+		}
+		var r *Refusal
+		switch {
+		case line == "":
+			r = p.blankLine()
+		case line[0] == '#':
+			r = p.comment(line)
+		case isEnv(line):
+			r = p.envLine()
+		default:
+			r = p.commandLine(line)
+		}
+		if r != nil {
 			return r
 		}
 	}
 	return p.interrupt(annotationAtEnd, "the script ends there")
 }
 
-func (p *parser) bodyLine(line string) *Refusal {
-	switch {
-	case line == "":
-		if p.waiting.tag == "" {
-			return nil
-		}
-		return p.refuseExactly(annotationThenBlank,
-			"%s annotation on line %d must be immediately followed by its action line (line %d is blank).",
-			p.waiting.tag, p.waiting.line, p.line)
-	case line[0] == '#':
-		return p.comment(line)
-	case isEnv(line):
-		if r := p.interrupt(annotationThenEnv, "an env directive is in the way"); r != nil {
-			return r
-		}
-		if p.action.Line > 0 {
-			return p.refuseExactly(envAfterAction, "env directives must precede all actions (line %d).", p.line)
-		}
+func (p *parser) blankLine() *Refusal {
+	if p.waiting.tag == "" {
 		return nil
 	}
+	return p.refuseExactly(annotationThenBlank,
+		"%s annotation on line %d must be immediately followed by its action line (line %d is blank).",
+		p.waiting.tag, p.waiting.line, p.line)
+}
 
+// envLine checks only where the directive stands. The header pass reads it.
+func (p *parser) envLine() *Refusal {
+	r := p.interrupt(annotationThenEnv, "an env directive is in the way")
+	if r == nil && p.action.Line > 0 {
+		return p.refuseExactly(envAfterAction, "env directives must precede all actions (line %d).", p.line)
+	}
+	return r
+}
+
+func (p *parser) commandLine(line string) *Refusal {
 	start := len(p.words)
 	quoting, r := p.tokenize(line)
 	if r != nil {
 		return r
 	}
-	name, args := p.words[start], p.words[start+1:]
-	if name == "context" {
+	if p.words[start] == "context" {
 		p.note(usesContext)
 		return p.interrupt(annotationThenContext, "the next line is a context line, which is not an action")
 	}
 	p.noteIf(!p.script.features[usesVariable] && strings.Contains(line, "${"), usesVariable)
 	a := &p.action
 	*a = Action{}
-	a.Line, a.Command, a.Target, a.Targets = p.line, name, p.waiting.target, p.waiting.targets
-	p.waiting = annotation{}
-	if r := p.arguments(a, args); r != nil {
+	a.Line, a.Command = p.line, p.words[start]
+	if p.waiting.tag != "" {
+		a.Target, a.Targets, p.waiting = p.waiting.target, p.waiting.targets, annotation{}
+	}
+	if r := p.arguments(a, p.words[start+1:]); r != nil {
 		return r
 	}
 	if p.value == nil {

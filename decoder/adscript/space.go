@@ -22,8 +22,11 @@ func isSpace(r rune) bool {
 // bytes are, which spares decoding a rune.
 func isGraphic(c byte) bool { return c-'!' <= '~'-'!' }
 
+// isTrimmed is true of most strings that have no whitespace around them, and of no other.
+func isTrimmed(s string) bool { return s == "" || isGraphic(s[0]) && isGraphic(s[len(s)-1]) }
+
 func trim(s string) string {
-	if s == "" || isGraphic(s[0]) && isGraphic(s[len(s)-1]) {
+	if isTrimmed(s) {
 		return s
 	}
 	return strings.TrimFunc(s, isSpace)

@@ -17,6 +17,14 @@ func (p *parser) tokenize(line string) (quoting, *Refusal) {
 			words, bareAt, at = append(words, line[at:end]), at, end+1
 			continue
 		}
+		// Most others are the same in double quotes, where spaces are plain too.
+		if line[at] == '"' {
+			if end = plainInJSON.skip(line, at+1); strings.HasPrefix(line[end:], `" `) || line[end:] == `"` {
+				p.note(usesDouble)
+				words, at = append(words, line[at+1:end]), end+2
+				continue
+			}
+		}
 		token, rest, plain, r := p.token(line, skipSpace(line[at:]))
 		if r != nil {
 			return q, r
@@ -44,6 +52,7 @@ func newByteSet(has func(byte) bool) *byteSet {
 
 // skip returns the index of the first byte of s, from at on, that is not in the set.
 func (set *byteSet) skip(s string, at int) int {
+	_ = set[0] // The test for nil stays out of the loop.
 	for uint(at) < uint(len(s)) && set[s[at]] {
 		at++
 	}
