@@ -135,15 +135,20 @@ func (c *Corpus) scan() ([]place, error) {
 	if err != nil {
 		return nil, err
 	}
-	places, index := make([]place, len(paths)), make(map[string]int, len(paths))
+	places := make([]place, len(paths))
 	for i, p := range paths {
-		places[i], index[p] = place{path: p, listed: true}, i
+		places[i] = place{path: p, listed: true}
 	}
+	next := 0 // A folder is listed in order, so most names follow the one before.
 	for dir, area := range c.Settings.Areas {
 		err := c.walk(dir, func(name string, mode fs.FileMode) (bool, error) {
-			i, listed := index[name]
+			listed := next < len(paths) && paths[next] == name
+			if !listed {
+				next, listed = slices.BinarySearch(paths, name)
+			}
 			if listed {
-				places[i].present, places[i].mode = true, mode
+				places[next].present, places[next].mode = true, mode
+				next++
 			} else if !mode.IsDir() && !area.Excludes(name[len(dir)+1:]) {
 				places = append(places, place{path: name, present: true, mode: mode})
 			}
