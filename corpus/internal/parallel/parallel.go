@@ -15,7 +15,7 @@ var Cores = runtime.GOMAXPROCS(0)
 
 // yieldEvery spaces the calls after which a job yields. Go's runtime preempts a
 // goroutine that has not yielded for 10 ms, and then watches it at a cost to short calls.
-const yieldEvery = 32
+const yieldEvery = 64
 
 type jobKey struct{}
 
