@@ -91,9 +91,9 @@ func (k *checker) judge(ctx context.Context, f runner.Fixture, e *manifest.Entry
 	}
 	r := report.Result{Status: report.OK}
 	if run := k.opts.Runner; run != nil {
-		expected := e.ValueSHA256
+		expected := runner.Expectation{Digest: e.ValueSHA256, NoFeatures: len(k.features) == 0}
 		if k.Settings.Roundtrip != nil { // It needs the value itself.
-			expected = ""
+			expected.Digest = ""
 		}
 		o, same, err := run.ObserveExpecting(ctx, f, expected)
 		if err != nil {
@@ -122,7 +122,8 @@ func (k *checker) adviseOnSnapshot(ctx context.Context, f runner.Fixture, e *man
 		return r, nil
 	}
 	o, err := k.opts.Runner.Observe(ctx, f)
-	if status := k.judgeCase(f.Name, e, nil).Judge(o).Status; status != report.OK {
+	owed := k.judgeCase(f.Name, e, nil)
+	if status := owed.Judge(o).Status; status != report.OK {
 		r.Got += fmt.Sprintf("; and the verdict does not hold either (%s)", status)
 	} else {
 		r.Next += "\nor have the decoder write it again: " + k.command(append([]string{"accept", f.Name, "--reason", "restore the snapshot"}, k.Flags...)...)
@@ -130,8 +131,8 @@ func (k *checker) adviseOnSnapshot(ctx context.Context, f runner.Fixture, e *man
 	return r, err
 }
 
-func (c *Corpus) judgeCase(fixture string, e *manifest.Entry, snapshot *value.Value) *judge.Case {
-	return &judge.Case{
+func (c *Corpus) judgeCase(fixture string, e *manifest.Entry, snapshot *value.Value) judge.Case {
+	return judge.Case{
 		Path: fixture, Owed: e.Verdict, Settings: &c.Settings.Decoder,
 		Snapshot: snapshot, Permanent: c.area(fixture).Permanent, Flags: c.flags(),
 	}

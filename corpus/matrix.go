@@ -58,7 +58,8 @@ func (c *Corpus) cell(ctx context.Context, run *runner.Runner, fixture string, e
 		return report.Cell{}, err
 	}
 	snapshot, _, err := c.snapshot(fixture, e)
-	r := c.judgeCase(fixture, e, snapshot).Judge(o)
+	owed := c.judgeCase(fixture, e, snapshot)
+	r := owed.Judge(o)
 	cell := report.Cell{Outcome: o.Outcome, Status: r.Status, Code: o.Code, Site: o.Site, Message: o.Message, Facts: o.Facts, Diff: r.Diff}
 	if o.Outcome == decoder.Readable && c.Settings.Decoder.Values != manifest.ValuesIgnore {
 		if v, err := value.New(o.Value, c.Settings.Decoder.Ignore); err == nil {

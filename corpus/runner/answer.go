@@ -22,7 +22,28 @@ type answer struct {
 	Message  string            `json:"message"`
 	Site     string            `json:"site"`
 	Facts    map[string]string `json:"facts"`
-	Features []string          `json:"features"`
+	Features features          `json:"features"`
+}
+
+// features are an answer's. Making their strings costs a tenth of what icecore spends on a
+// small fixture, so unwanted ones are only checked to be strings.
+type features struct {
+	names    []string
+	unwanted bool
+}
+
+func (f *features) UnmarshalJSONFrom(in *jsontext.Decoder) error {
+	if !f.unwanted || in.PeekKind() != '[' {
+		return json.UnmarshalDecode(in, &f.names)
+	}
+	token, err := in.ReadToken()
+	for more := err == nil; more; more = token.Kind() == '"' {
+		token, err = in.ReadToken()
+	}
+	if err == nil && token.Kind() != ']' {
+		return errors.New("a feature is no string")
+	}
+	return err
 }
 
 // lenient lets a value through that is not strict JSON; it is compared as bytes.
@@ -32,7 +53,7 @@ func parseAnswer(line []byte) Observation { return new(answer).parse(line) }
 
 func (a *answer) parse(line []byte) Observation {
 	err := json.Unmarshal(line, a, lenient)
-	o := Observation{Outcome: a.Outcome, Value: a.Value, Code: a.Code, Message: a.Message, Site: a.Site, Facts: a.Facts, Features: a.Features}
+	o := Observation{Outcome: a.Outcome, Value: a.Value, Code: a.Code, Message: a.Message, Site: a.Site, Facts: a.Facts, Features: a.Features.names}
 	if bad, ok := errors.AsType[*json.SemanticError](err); ok && a.Outcome != "" {
 		return crashed("the worker's answer has the wrong type at %s; code, message, site, each fact and each feature are strings", bad.JSONPointer)
 	}
@@ -53,28 +74,25 @@ func strayLine(line []byte, expected string) string {
 		expected, plain.Clip(string(bytes.TrimSpace(line)), 300))
 }
 
-// usualFeatures bounds the room that is made for features before they are read.
-const usualFeatures = 256
-
 // knownValue is a value that was parsed when its verdict was taken.
 type knownValue struct {
-	digest string
-	seen   bool
+	Expectation
+	seen bool
 }
 
 // parse is parseAnswer, but leaves the value out if it is the answer's last member and the
 // known one, byte for byte. Most of a long answer is then hashed and never parsed.
 func (k *knownValue) parse(line []byte) Observation {
-	if k == nil || k.digest == "" {
+	if k == nil || k.Digest == "" {
 		return parseAnswer(line)
 	}
 	head, rest := cutAtValue(line)
 	text, closed := bytes.CutSuffix(bytes.TrimSpace(rest), []byte("}"))
-	if !closed || (value.Value{Bytes: text}).Digest() != k.digest {
+	if !closed || !value.HasDigest(text, k.Digest) {
 		return parseAnswer(line)
 	}
 	// The answer is ended where its value starts. If that makes no object, the member was not its own.
-	a := answer{Features: make([]string, 0, min(bytes.Count(head, []byte(",")), usualFeatures))}
+	a := answer{Features: features{unwanted: k.NoFeatures}}
 	line[len(head)] = '}'
 	o := a.parse(line[:len(head)+1])
 	line[len(head)] = ','

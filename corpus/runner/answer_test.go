@@ -14,19 +14,24 @@ import (
 
 // skipsValue reports whether the value {"a":1} was known and left out of an answer. All
 // else must come out as if it had been parsed.
-func skipsValue(t require.TestingT, line string) bool {
+func skipsValue(t require.TestingT, line string) (skips bool) {
 	const text = `{"a":1}`
-	known := knownValue{digest: value.Value{Bytes: []byte(text)}.Digest()}
-	want, got := parseAnswer([]byte(line)), known.parse([]byte(line))
-	if known.seen {
-		require.Empty(t, got.Value, line)
-		got.Value = []byte(text)
+	for _, noFeatures := range []bool{true, false} {
+		known := knownValue{Expectation: Expectation{value.Value{Bytes: []byte(text)}.Digest(), noFeatures}}
+		buffer := []byte(line)
+		want, got := parseAnswer([]byte(line)), known.parse(buffer)
+		if skips = known.seen; skips {
+			require.Empty(t, got.Value, line)
+			got.Value = []byte(text)
+		}
+		if skips && noFeatures {
+			require.Empty(t, got.Features, line)
+			got.Features = want.Features
+		}
+		require.Equal(t, want, got, line)
+		require.Equal(t, line, string(buffer))
 	}
-	if len(want.Features)+len(got.Features) == 0 {
-		got.Features = want.Features
-	}
-	require.Equal(t, want, got, line)
-	return known.seen
+	return skips
 }
 
 func TestKnownValueIsNotParsed(t *testing.T) {
@@ -50,6 +55,14 @@ func TestKnownValueIsNotParsed(t *testing.T) {
 	} {
 		assert.Equal(t, c.skips, skipsValue(t, c.line), c.reason)
 	}
+}
+
+func TestUnwantedFeaturesAreCheckedAndNotKept(t *testing.T) {
+	known := knownValue{Expectation: Expectation{value.Value{Bytes: []byte("1")}.Digest(), true}}
+	assert.Equal(t, Observation{Outcome: "readable"}, known.parse([]byte(`{"outcome":"readable","features":["a","b"],"value":1}`)))
+	assert.True(t, known.seen)
+	assert.Contains(t, known.parse([]byte(`{"outcome":"readable","features":["a",2],"value":1}`)).Message, "wrong type at /features/1")
+	assert.False(t, known.seen)
 }
 
 func TestKnownValueChangesNoObservation(t *testing.T) {

@@ -30,11 +30,19 @@ func (r *Runner) Observe(ctx context.Context, f Fixture) (Observation, error) {
 	return r.observe(ctx, f, 0, nil)
 }
 
+// Expectation is a value that a caller knows already.
+type Expectation struct {
+	// Digest is the value's SHA-256, in hex.
+	Digest string
+	// NoFeatures says that the caller has no use for the features that come with it.
+	NoFeatures bool
+}
+
 // ObserveExpecting is [Runner.Observe] for a caller that needs the value only if
-// its SHA-256 is not the given one, in hex. If it is, the observation may come
-// without it and same is true, which spares parsing it.
-func (r *Runner) ObserveExpecting(ctx context.Context, f Fixture, digest string) (o Observation, same bool, err error) {
-	known := knownValue{digest: digest}
+// it is not the expected one. If it is, the observation may come without it and
+// same is true, which spares parsing it.
+func (r *Runner) ObserveExpecting(ctx context.Context, f Fixture, e Expectation) (o Observation, same bool, err error) {
+	known := knownValue{Expectation: e}
 	o, err = r.observe(ctx, f, 0, &known)
 	return o, known.seen, err
 }

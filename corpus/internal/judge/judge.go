@@ -4,8 +4,6 @@
 package judge
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"maps"
 	"slices"
@@ -97,7 +95,8 @@ func (c *Case) readable(o runner.Observation) report.Result {
 		Got:   "readable, with other facts",
 		Cause: "the decoder understands this file differently, or prints it differently",
 	}
-	if c.Settings.Values != manifest.ValuesIgnore && !c.SameValue && !c.sameText(o.Value) {
+	// The output of a decoder that prints the canonical form need not be parsed.
+	if c.Settings.Values != manifest.ValuesIgnore && !c.SameValue && !value.HasDigest(o.Value, c.Owed.ValueSHA256) {
 		now, err := value.New(o.Value, c.Settings.Ignore)
 		if err != nil {
 			return c.failed(runner.Observation{Outcome: runner.Crashed, Message: err.Error()})
@@ -111,12 +110,6 @@ func (c *Case) readable(o runner.Observation) report.Result {
 	}
 	r.Next = c.acceptAll()
 	return r
-}
-
-// sameText spares parsing the output of a decoder that prints the canonical form.
-func (c *Case) sameText(output []byte) bool {
-	sum := sha256.Sum256(output)
-	return hex.EncodeToString(sum[:]) == c.Owed.ValueSHA256
 }
 
 // explain says how a value with another digest differs. It reports false if only

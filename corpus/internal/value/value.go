@@ -65,6 +65,13 @@ func (v Value) Digest() string {
 	return hex.EncodeToString(sum[:])
 }
 
+// HasDigest reports whether text, as it stands, is the canonical form with that digest.
+func HasDigest(text []byte, digest string) bool {
+	var spelled [2 * sha256.Size]byte
+	sum := sha256.Sum256(text)
+	return string(hex.AppendEncode(spelled[:0], sum[:])) == digest
+}
+
 // Snapshot returns the value as its snapshot file holds it: JSON with one field
 // a line, so that a reviewer's diff is small, and anything else unchanged.
 func (v Value) Snapshot() []byte {
