@@ -37,10 +37,10 @@ func newPipe(writes bool) (ours io.ReadWriteCloser, theirs *os.File, err error) 
 
 func (p pipe) Read(b []byte) (int, error) {
 	for {
-		p.await(unix.POLLIN) // An answer is seldom there already.
 		if n, err := p.file.Read(b); !errors.Is(err, syscall.EAGAIN) {
 			return n, err
 		}
+		p.await(unix.POLLIN)
 	}
 }
 

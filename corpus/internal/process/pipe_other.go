@@ -15,3 +15,6 @@ func newPipe(writes bool) (ours io.ReadWriteCloser, theirs *os.File, err error) 
 	}
 	return r, w, err
 }
+
+// blocking leaves a pipe to the runtime's poller here.
+func blocking(r io.ReadCloser) io.ReadCloser { return r }

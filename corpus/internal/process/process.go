@@ -57,6 +57,7 @@ type Process struct {
 func Start(c Command) (*Process, error) {
 	p, err := spawn(c)
 	if err == nil {
+		p.Stdout = blocking(p.Stdout)
 		go p.reap()
 	}
 	return p, err
