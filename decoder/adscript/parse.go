@@ -67,12 +67,8 @@ func (p *parser) body(text string) *Refusal {
 		if end = at + strings.IndexByte(text[at:], '\n'); end < at {
 			end = len(text)
 		}
-		line := text[at:end]
-		if !isTrimmed(line) {
-			line = trim(line)
-		}
 		var r *Refusal
-		switch {
+		switch line := trim(text[at:end]); {
 		case line == "":
 			r = p.blankLine()
 		case line[0] == '#':

@@ -22,11 +22,8 @@ func isSpace(r rune) bool {
 // bytes are, which spares decoding a rune.
 func isGraphic(c byte) bool { return c-'!' <= '~'-'!' }
 
-// isTrimmed is true of most strings that have no whitespace around them, and of no other.
-func isTrimmed(s string) bool { return s == "" || isGraphic(s[0]) && isGraphic(s[len(s)-1]) }
-
 func trim(s string) string {
-	if isTrimmed(s) {
+	if s == "" || isGraphic(s[0]) && isGraphic(s[len(s)-1]) {
 		return s
 	}
 	return strings.TrimFunc(s, isSpace)

@@ -17,14 +17,6 @@ func (p *parser) tokenize(line string) (quoting, *Refusal) {
 			words, bareAt, at = append(words, line[at:end]), at, end+1
 			continue
 		}
-		// Most others are the same in double quotes, where spaces are plain too.
-		if line[at] == '"' {
-			if end = plainInJSON.skip(line, at+1); strings.HasPrefix(line[end:], `" `) || line[end:] == `"` {
-				p.note(usesDouble)
-				words, at = append(words, line[at+1:end]), end+2
-				continue
-			}
-		}
 		token, rest, plain, r := p.token(line, skipSpace(line[at:]))
 		if r != nil {
 			return q, r

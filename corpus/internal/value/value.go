@@ -66,11 +66,7 @@ func (v Value) Digest() string {
 }
 
 // HasDigest reports whether text, as it stands, is the canonical form with that digest.
-func HasDigest(text []byte, digest string) bool {
-	var spelled [2 * sha256.Size]byte
-	sum := sha256.Sum256(text)
-	return string(hex.AppendEncode(spelled[:0], sum[:])) == digest
-}
+func HasDigest(text []byte, digest string) bool { return Value{Bytes: text}.Digest() == digest }
 
 // Snapshot returns the value as its snapshot file holds it: JSON with one field
 // a line, so that a reviewer's diff is small, and anything else unchanged.
