@@ -1,6 +1,9 @@
 package adscript
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // command says how the arguments of one command are read.
 type command struct {
@@ -11,9 +14,18 @@ type command struct {
 	// shape makes the positionals of what is left; nil keeps it as it is.
 	shape func(p *parser, a *Action, args []string) []string
 	// check has the last word on the finished action.
-	check   func(p *parser, a *Action) *Refusal
+	check func(p *parser, a *Action) *Refusal
+	// keeps is how many arguments shape and check are sure to leave alone, if none is a
+	// flag or a ref. With point, the first must be no number either.
+	keeps int
+	point bool
+
 	feature feature
+	// jsonStart is the JSON of an action without flags, up to its line number.
+	jsonStart string
 }
+
+const all = math.MaxInt
 
 func toggleFlag(spelling, name string, on bool) flagRule {
 	return flagRule{spelling: spelling, name: name, policy: toggle, on: on}
@@ -60,26 +72,26 @@ var (
 )
 
 var commands = newCommandTable(map[string]*command{
-	"click":     {flags: tapFlags, shape: shapeTap},
-	"press":     {flags: tapFlags, shape: shapeTap},
-	"fill":      {flags: typingFlags, shape: shapeFill},
+	"click":     {flags: tapFlags, shape: shapeTap, keeps: 1},
+	"press":     {flags: tapFlags, shape: shapeTap, keeps: 1},
+	"fill":      {flags: typingFlags, shape: shapeFill, keeps: 2, point: true},
 	"type":      {flags: typingFlags},
-	"get":       {shape: shapeGet},
-	"longpress": {shape: unpinAll},
-	"hover":     {shape: unpinAll},
+	"get":       {shape: shapeGet, keeps: 2},
+	"longpress": {shape: unpinAll, keeps: all},
+	"hover":     {shape: unpinAll, keeps: all},
 	"gesture":   {flags: gestureFlags, check: checkGesture},
 	"runtime":   {flags: runtimeFlags},
 	"fold":      {flags: []flagRule{greedyFlag("--keyframes", "keyframes", anyToken)}},
-	"swipe": {check: checkSwipe, flags: []flagRule{
+	"swipe": {check: checkSwipe, keeps: plainSwipe.most, flags: []flagRule{
 		countFlag,
 		pauseFlag,
 		greedyFlag("--pattern", "pattern", oneOf("one-way", "ping-pong")),
 	}},
-	"scroll": {shape: unpinAll, flags: []flagRule{
+	"scroll": {shape: unpinAll, keeps: all, flags: []flagRule{
 		greedyFlag("--until", "until", anyToken),
 		softFlag("--max-passes", "maxPasses"),
 	}},
-	"wait": {shape: unpinAll, flags: []flagRule{
+	"wait": {shape: unpinAll, keeps: all, flags: []flagRule{
 		toggleFlag("--raw", "snapshotRaw", true),
 		softFlag("--depth", "snapshotDepth"),
 		greedyFlag("--scope", "snapshotScope", anyToken),
@@ -131,12 +143,12 @@ var commands = newCommandTable(map[string]*command{
 
 var otherCommand = &command{feature: newFeature("command:other")}
 
-// commandTable holds the commands by their first byte, which is faster than a map.
+// commandTable holds the commands by the ends of their names, which is faster than a map.
 type commandTable [256][]*command
 
 func (t *commandTable) find(name string) *command {
 	if name != "" {
-		for _, c := range t[name[0]] {
+		for _, c := range t[bucket(name)] {
 			if c.name == name {
 				return c
 			}
@@ -145,12 +157,18 @@ func (t *commandTable) find(name string) *command {
 	return otherCommand
 }
 
-// newCommandTable gives a feature to each command, and to each flag of each command.
+func bucket(name string) byte { return name[0] + name[len(name)-1]<<3 }
+
+// newCommandTable completes each command, and gives a feature to each of its flags.
 func newCommandTable(byName map[string]*command) *commandTable {
 	table := new(commandTable)
 	for name, c := range byName {
-		table[name[0]] = append(table[name[0]], c)
+		table[bucket(name)] = append(table[bucket(name)], c)
 		c.name, c.feature = name, newFeature("command:"+name)
+		c.jsonStart = `{"command":"` + name + `","flags":{},"line":`
+		if c.shape == nil && c.check == nil {
+			c.keeps = all
+		}
 		c.flags, c.runtime = slices.Clone(c.flags), slices.Clone(c.runtime)
 		for _, rules := range [][]flagRule{c.flags, c.runtime} {
 			for i, rule := range rules {

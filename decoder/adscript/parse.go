@@ -3,7 +3,8 @@ package adscript
 // This file drives a parse. The body pass classifies each line and hands it to
 // annotation.go, or to token.go and then command.go, which calls on flag.go,
 // positional.go and gesture.go. The header pass, in header.go, comes second, so
-// that a fault in the body is reported before one in the header.
+// that a fault in the body is reported before one in the header. When only the JSON
+// is wanted, verbatim.go takes the simplest lines first.
 
 import (
 	"fmt"
@@ -64,25 +65,35 @@ func (p *parser) parse(text string) error {
 func (p *parser) body(text string) *Refusal {
 	for at, end := 0, 0; at <= len(text); at = end + 1 {
 		p.line++
+		if p.value != nil && p.waiting.tag == "" {
+			if end = at; byteAt(text, at) == '\n' {
+				continue
+			}
+			var copied bool
+			if end, copied = p.copyLine(text, at); copied {
+				continue
+			}
+		}
 		if end = at + strings.IndexByte(text[at:], '\n'); end < at {
 			end = len(text)
 		}
-		var r *Refusal
-		switch line := trim(text[at:end]); {
-		case line == "":
-			r = p.blankLine()
-		case line[0] == '#':
-			r = p.comment(line)
-		case isEnv(line):
-			r = p.envLine()
-		default:
-			r = p.commandLine(line)
-		}
-		if r != nil {
+		if r := p.bodyLine(trim(text[at:end])); r != nil {
 			return r
 		}
 	}
 	return p.interrupt(annotationAtEnd, "the script ends there")
+}
+
+func (p *parser) bodyLine(line string) *Refusal {
+	switch {
+	case line == "":
+		return p.blankLine()
+	case line[0] == '#':
+		return p.comment(line)
+	case isEnv(line):
+		return p.envLine()
+	}
+	return p.commandLine(line)
 }
 
 func (p *parser) blankLine() *Refusal {
@@ -113,7 +124,7 @@ func (p *parser) commandLine(line string) *Refusal {
 		p.note(usesContext)
 		return p.interrupt(annotationThenContext, "the next line is a context line, which is not an action")
 	}
-	p.noteIf(!p.script.features[usesVariable] && strings.Contains(line, "${"), usesVariable)
+	p.noteVariable(line)
 	a := &p.action
 	*a = Action{}
 	a.Line, a.Command = p.line, p.words[start]
@@ -130,6 +141,12 @@ func (p *parser) commandLine(line string) *Refusal {
 	p.value = append(a.appendJSON(p.value, quoting), ',')
 	p.words, p.flags = p.words[:0], p.flags[:0]
 	return nil
+}
+
+func (p *parser) noteVariable(line string) {
+	if seen := &p.script.features[usesVariable]; !*seen {
+		*seen = strings.Contains(line, "${")
+	}
 }
 
 func isEnv(line string) bool {
