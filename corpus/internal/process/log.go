@@ -1,6 +1,10 @@
 package process
 
-import "sync"
+import (
+	"io"
+	"os"
+	"sync"
+)
 
 // Log keeps the standard error of a program that stays running.
 type Log struct {
@@ -9,6 +13,10 @@ type Log struct {
 	moving  sync.Mutex // held while text is on its way from the pipe to ends
 	done    chan struct{}
 }
+
+// logPipe is mostly quiet, and so is left to the runtime's poller. A thread that waited in
+// the kernel, and timed out now and then, would keep waking the runtime's monitor.
+func logPipe() (ours io.ReadCloser, theirs *os.File, err error) { return os.Pipe() }
 
 // KeepLog reads the program's standard error until that ends or the process is closed.
 func (p *Process) KeepLog() *Log {

@@ -21,6 +21,10 @@ type pipe struct {
 	fd   int32
 }
 
+func inputPipe() (ours io.WriteCloser, theirs *os.File, err error) { return newPipe(true) }
+
+func outputPipe() (ours io.ReadCloser, theirs *os.File, err error) { return newPipe(false) }
+
 // newPipe returns our end of a pipe, which writes or else reads, and the program's.
 func newPipe(writes bool) (ours io.ReadWriteCloser, theirs *os.File, err error) {
 	var ends [2]int

@@ -7,14 +7,12 @@ import (
 	"os"
 )
 
-// newPipe returns our end of a pipe, which writes or else reads, and the program's.
-func newPipe(writes bool) (ours io.ReadWriteCloser, theirs *os.File, err error) {
-	r, w, err := os.Pipe()
-	if writes {
-		return w, r, err
-	}
-	return r, w, err
+func inputPipe() (ours io.WriteCloser, theirs *os.File, err error) {
+	theirs, ours, err = os.Pipe()
+	return ours, theirs, err
 }
+
+func outputPipe() (ours io.ReadCloser, theirs *os.File, err error) { return os.Pipe() }
 
 // blocking leaves a pipe to the runtime's poller here.
 func blocking(r io.ReadCloser) io.ReadCloser { return r }

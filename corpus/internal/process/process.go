@@ -55,7 +55,7 @@ type Process struct {
 
 // Start starts the program. The caller must close it.
 func Start(c Command) (*Process, error) {
-	p, err := spawn(c)
+	p, err := spawn(c, logPipe)
 	if err == nil {
 		p.Stdout = blocking(p.Stdout)
 		go p.reap()
@@ -64,15 +64,15 @@ func Start(c Command) (*Process, error) {
 }
 
 // spawn starts the program. The caller must reap it.
-func spawn(c Command) (*Process, error) {
+func spawn(c Command, stderrPipe func() (ours io.ReadCloser, theirs *os.File, err error)) (*Process, error) {
 	p := &Process{cmd: exec.Command(c.Args[0], c.Args[1:]...), exited: make(chan struct{})}
 	p.cmd.Dir = c.Dir
 	p.cmd.Env = slices.Concat(slices.DeleteFunc(p.cmd.Environ(), fromHook), fixedEnv, c.Env)
 	var stdin, stdout, stderr *os.File
 	var errs [3]error
-	p.Stdin, stdin, errs[0] = newPipe(true)
-	p.Stdout, stdout, errs[1] = newPipe(false)
-	p.Stderr, stderr, errs[2] = newPipe(false)
+	p.Stdin, stdin, errs[0] = inputPipe()
+	p.Stdout, stdout, errs[1] = outputPipe()
+	p.Stderr, stderr, errs[2] = stderrPipe()
 	defer closeAll(stdin, stdout, stderr)
 	err := errors.Join(errs[:]...)
 	if err == nil {

@@ -31,7 +31,7 @@ type Exit struct {
 // Run runs the program to its end, with stdin, which may be nil, as its input. An
 // error means that it did not start, or that ctx ended.
 func Run(ctx context.Context, c Command, stdin io.Reader, limits Limits) (Exit, error) {
-	p, err := spawn(c)
+	p, err := spawn(c, outputPipe)
 	if err != nil {
 		return Exit{}, err
 	}
