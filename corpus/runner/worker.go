@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"time"
 
@@ -35,7 +34,7 @@ type worker struct {
 	answers  *bufio.Reader
 	maxLine  int64
 	stderr   *process.Log
-	alarm    *time.Timer // kills it, once within has set the time
+	watchdog *watchdog
 }
 
 type greeting struct {
@@ -55,10 +54,10 @@ func (r *Runner) startWorker(ctx context.Context) (*worker, error) {
 		answers:  bufio.NewReaderSize(p.Stdout, 64<<10),
 		maxLine:  d.MaxOutput.Value(),
 		stderr:   p.KeepLog(),
-		alarm:    time.AfterFunc(math.MaxInt64, p.Close),
+		watchdog: newWatchdog(p.Close),
 	}
 	var line []byte
-	inTime := w.within(ctx, d.StartTimeout.Value(), func() { line, err = w.readLine() })
+	inTime := w.watchdog.within(ctx, d.StartTimeout.Value(), func() { line, err = w.readLine() })
 	var hello greeting
 	var problem string
 	switch {
@@ -111,7 +110,7 @@ func (r *Runner) ask(ctx context.Context, in **worker, private *privateCopy, kno
 	}
 	w.stderr.Take() // It is about earlier fixtures.
 	var line []byte
-	inTime := w.within(ctx, r.config.Decoder.Timeout.Value(), func() {
+	inTime := w.watchdog.within(ctx, r.config.Decoder.Timeout.Value(), func() {
 		if err = w.send(private, content); err == nil {
 			line, err = w.readLine()
 		}
@@ -137,14 +136,10 @@ func (r *Runner) ask(ctx context.Context, in **worker, private *privateCopy, kno
 	return o, nil
 }
 
-// within runs an exchange, kills the worker if it outlasts the limit or ctx, and
-// reports whether it did not have to.
-func (w *worker) within(ctx context.Context, limit time.Duration, exchange func()) bool {
-	w.alarm.Reset(limit)
-	stop := context.AfterFunc(ctx, w.Close)
-	exchange()
-	inTime := w.alarm.Stop()
-	return stop() && inTime
+// Close kills the worker, and ends all reads and writes.
+func (w *worker) Close() {
+	w.watchdog.dismiss()
+	w.Process.Close()
 }
 
 // send writes a request. The content is nil unless the fixture must be streamed.
