@@ -41,7 +41,7 @@ func (c *content) UnmarshalText(text []byte) error {
 
 // yieldEvery spaces the requests after which the loop yields. Go's runtime preempts a
 // goroutine that has not yielded for 10 ms, and then watches it at a cost to a fast worker.
-const yieldEvery = 32
+const yieldEvery = 64
 
 // response has its value last, where icecore can hash it without parsing it.
 type response struct {

@@ -11,7 +11,7 @@ import "strings"
 func (p *parser) copyLine(text string, at int) (end int, ok bool) {
 	end = plainInWord.skip(text, at)
 	c := commands.find(text[at:end])
-	if c == otherCommand {
+	if c.keeps == 0 { // as with any unknown one
 		return 0, false
 	}
 	b := append(appendLine(append(p.value, c.jsonStart...), p.line), `,"positionals":[`...)
