@@ -12,8 +12,8 @@ import (
 // finds its code in the processor's caches. It does so only if the decoder was quick with
 // the last ones. If these then take longer than its patience, all decoders share the rest.
 const (
-	maxWaiting   = 16
-	maxHeldBytes = 128 << 10
+	maxWaiting   = 64
+	maxHeldBytes = 256 << 10
 	quickDecode  = time.Millisecond
 	patience     = 50 * time.Millisecond
 )
