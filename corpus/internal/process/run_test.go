@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
+	"io"
 	"os"
 	"runtime"
 	"strconv"
@@ -102,16 +103,16 @@ func TestDaemonThatKeepsThePipesIsNotWaitedFor(t *testing.T) {
 }
 
 func TestCloseEndsAReadAndAWrite(t *testing.T) {
-	for _, writes := range []bool{false, true} {
-		ours, theirs, err := newPipe(writes)
-		require.NoError(t, err)
+	check := func(ours io.Closer, theirs *os.File, use func([]byte) (int, error)) {
+		defer closeAll(theirs)
 		time.AfterFunc(time.Second/10, func() { closeAll(ours) })
-		use := ours.Read
-		if writes {
-			use = ours.Write
-		}
-		_, err = use(make([]byte, 4<<20))
+		_, err := use(make([]byte, 4<<20))
 		require.ErrorIs(t, err, os.ErrClosed)
-		closeAll(theirs)
 	}
+	output, theirs, err := outputPipe()
+	require.NoError(t, err)
+	check(output, theirs, output.Read)
+	input, theirs, err := inputPipe()
+	require.NoError(t, err)
+	check(input, theirs, input.Write)
 }
