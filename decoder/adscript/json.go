@@ -76,11 +76,7 @@ func (q quoting) append(b []byte, s string) []byte {
 
 func (a *Action) appendJSON(b []byte, q quoting) []byte {
 	b = q.append(append(b, `{"command":"`...), a.Command)
-	if len(a.Flags) == 0 {
-		b = append(b, `","flags":{}`...)
-	} else {
-		b = appendFlags(append(b, `","flags":`...), a.Flags, q)
-	}
+	b = appendFlags(append(b, `","flags":`...), a.Flags, q)
 	b = append(appendLine(append(b, `,"line":`...), a.Line), `,"positionals":[`...)
 	for _, s := range a.Positionals {
 		b = append(q.append(append(b, '"'), s), `",`...)

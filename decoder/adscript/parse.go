@@ -127,10 +127,8 @@ func (p *parser) commandLine(line string) *Refusal {
 	p.noteVariable(line)
 	a := &p.action
 	*a = Action{}
-	a.Line, a.Command = p.line, p.words[start]
-	if p.waiting.tag != "" {
-		a.Target, a.Targets, p.waiting = p.waiting.target, p.waiting.targets, annotation{}
-	}
+	a.Line, a.Command, a.Target, a.Targets = p.line, p.words[start], p.waiting.target, p.waiting.targets
+	p.waiting = annotation{}
 	if r := p.arguments(a, p.words[start+1:]); r != nil {
 		return r
 	}

@@ -32,9 +32,7 @@ func Each(ctx context.Context, n, jobs int, work func(ctx context.Context, job, 
 	var next atomic.Int64
 	for job := range min(n, jobs) {
 		group.Go(func() error {
-			// A context of its own has a lock of its own, for calls that register with it.
-			ctx, cancel := context.WithCancel(context.WithValue(ctx, jobKey{}, job))
-			defer cancel()
+			ctx := context.WithValue(ctx, jobKey{}, job)
 			for done := 1; ctx.Err() == nil; done++ {
 				if done%yieldEvery == 0 {
 					runtime.Gosched()
