@@ -32,20 +32,27 @@ func FuzzDecode(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		result, err := Decode(decoder.Input{Data: data})
 		require.NoError(t, err)
-		script, err := Parse(bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n")))
-		if result.Outcome == decoder.Refused {
-			require.EqualError(t, err, result.Message)
+		if requireParsesTo(t, bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n")), result) == nil {
 			require.True(t, slices.Contains(sites, result.Site), result.Site)
 			require.True(t, utf8.ValidString(result.Message))
 			return
 		}
-		require.NoError(t, err)
-		value, err := script.MarshalJSON()
-		require.NoError(t, err)
-		require.Equal(t, string(result.Value), string(value))
-
 		canonical := jsontext.Value(bytes.Clone(result.Value))
 		require.NoError(t, canonical.Canonicalize())
 		require.Equal(t, string(canonical), string(result.Value), "the value is in the form of RFC 8785")
 	})
+}
+
+// requireParsesTo holds Parse to a result of Decode. It returns the script, or nil if both refuse.
+func requireParsesTo(t require.TestingT, data []byte, result decoder.Result) *Script {
+	script, err := Parse(data)
+	if result.Outcome == decoder.Refused {
+		require.EqualError(t, err, result.Message)
+		return nil
+	}
+	require.NoError(t, err)
+	value, err := script.MarshalJSON()
+	require.NoError(t, err)
+	require.Equal(t, string(result.Value), string(value))
+	return script
 }

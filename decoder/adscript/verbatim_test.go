@@ -56,15 +56,8 @@ func TestCopiedLinesMeanWhatParsedOnesDo(t *testing.T) {
 
 		got, err := Decode(decoder.Input{Data: []byte(script)})
 		require.NoError(t, err)
-		parsed, err := Parse([]byte(script))
-		if got.Outcome == decoder.Refused {
-			require.EqualError(t, err, got.Message)
-			return
+		if parsed := requireParsesTo(t, []byte(script), got); parsed != nil {
+			require.True(t, slices.Equal(parsed.Features(), got.Features), "%q gives %q", script, got.Features)
 		}
-		require.NoError(t, err)
-		value, err := parsed.MarshalJSON()
-		require.NoError(t, err)
-		require.Equal(t, string(value), string(got.Value))
-		require.True(t, slices.Equal(parsed.Features(), got.Features), "%q gives %q", script, got.Features)
 	})
 }
