@@ -72,8 +72,9 @@ type Runner struct {
 	prepared, built   once
 	scratch, buildDir string
 	copies            atomic.Int64
-	mark              string   // A variable by which Close finds the decoder's daemons.
-	names             []string // Each placeholder, and then what it stands for.
+	mark              string      // A variable by which Close finds the decoder's daemons.
+	marked            atomic.Bool // It is set once a command has the mark.
+	names             []string    // Each placeholder, and then what it stands for.
 	scrub             *strings.Replacer
 	env               []string
 
@@ -123,8 +124,10 @@ func (r *Runner) Close() {
 	if r.roomy != nil {
 		r.roomy.Close()
 	}
-	if r.scratch != "" {
+	if r.marked.Load() {
 		process.KillStrays(r.mark)
+	}
+	if r.scratch != "" {
 		scratch.Remove(r.scratch)
 	}
 }
@@ -211,6 +214,7 @@ func RepositoryRoot(dir string) string {
 // command fills in the placeholders, in one pass, so that a path stays a path.
 func (r *Runner) command(args []string, more ...string) process.Command {
 	fill := strings.NewReplacer(slices.Concat(more, r.names)...)
+	r.marked.Store(true)
 	c := process.Command{Dir: r.config.WorkDir, Env: append(slices.Clip(r.env), r.mark), Inherited: r.config.Environment}
 	for _, arg := range args {
 		c.Args = append(c.Args, fill.Replace(arg))

@@ -24,14 +24,17 @@ func (r *Releases) screenLocks(build *release.Build) error {
 	return nil
 }
 
-// prepare builds a release, and screens its lock files.
-func (r *Releases) prepare(ctx context.Context, rel release.Release) error {
+// openScreened returns the build of a release whose lock files pass [Releases.screenLocks]. It must be closed.
+func (r *Releases) openScreened(ctx context.Context, rel release.Release) (*release.Build, error) {
 	build, err := r.builds(ctx).Build(ctx, rel)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer build.Close()
-	return r.screenLocks(build)
+	if err := r.screenLocks(build); err != nil {
+		build.Close()
+		return nil, err
+	}
+	return build, nil
 }
 
 // keepLocks stores the lock files of a release that is a package, once the corpus declares it.

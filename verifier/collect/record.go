@@ -44,9 +44,11 @@ func (r *Releases) Record(ctx context.Context, fixture, name string, command []s
 		return rep, cmp.Or(err, r.keepLocks(ctx, name, opts))
 	}
 	if cited.Package != "" && r.corpus.Settings.Packages != nil {
-		if err := r.prepare(ctx, chosen[0]); err != nil {
+		build, err := r.openScreened(ctx, chosen[0])
+		if err != nil {
 			return nil, fmt.Errorf("at the release %s: %w", name, err)
 		}
+		build.Close()
 	}
 	dir, err := scratch.New()
 	if err != nil {
@@ -62,11 +64,11 @@ func (r *Releases) Record(ctx context.Context, fixture, name string, command []s
 	if err := clock.NextSecond(ctx, time.Now()); err != nil {
 		return nil, err
 	}
-	varying, err := r.builds(ctx).Varying(ctx, chosen[0], job, filepath.Join(dir, "second"), files)
+	second, err := r.builds(ctx).Write(ctx, chosen[0], job, filepath.Join(dir, "second"))
 	if err != nil {
 		return nil, err
 	}
-	out, reproducible := files[0].Fixture.Path, len(varying) == 0
+	out, reproducible := files[0].Fixture.Path, len(r.builder.Varying(files, second)) == 0
 	opts.Releases = map[string]manifest.Release{name: cited}
 	rep, err := r.Freeze(ctx, []freeze.Candidate{{Path: fixture, Source: out, Provenance: manifest.Provenance{Release: name, Command: command, Reproducible: reproducible}}}, opts)
 	if err == nil && !reproducible && rep.Results[0].Status == result.Frozen {

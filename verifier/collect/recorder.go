@@ -3,6 +3,7 @@ package collect
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"path"
 	"path/filepath"
@@ -43,8 +44,8 @@ type recorder struct {
 	sharers map[string][]string
 	// revisited are fixtures of earlier calls, which are reported on at the end.
 	revisited []freeze.Candidate
-	// needThirdRun are the outputs whose two runs may have seen the same time on the clock.
-	needThirdRun []*output
+	// needThirdRun has, by release, the outputs whose two runs may have seen the same time on the clock.
+	needThirdRun map[string][]*output
 	// recorded are the runs that this call recorded.
 	recorded map[runKey]bool
 }
@@ -112,8 +113,8 @@ func (r *recorder) run(ctx context.Context, releases []release.Release, plan map
 	if r.rep.Merge(rep); err != nil {
 		return err
 	}
-	for _, out := range r.needThirdRun { // Doing these last takes one wait for the clock, not one for each release.
-		if err := r.runThirdTime(ctx, out); err != nil {
+	for _, rel := range releases { // Doing these last takes one wait for the clock, not one for each release.
+		if err := r.runThirdTime(ctx, rel, r.needThirdRun[rel.Name]); err != nil {
 			return err
 		}
 	}
@@ -160,6 +161,7 @@ func runOf(runs []manifest.Written, writer string) *manifest.Written {
 func (r *recorder) load(ctx context.Context) (err error) {
 	r.entries, r.stored, r.own = map[string]*manifest.Entry{}, map[content]string{}, map[runKey][]string{}
 	r.sharers, r.recorded, r.started = map[string][]string{}, map[runKey]bool{}, time.Now()
+	r.needThirdRun = map[string][]*output{}
 	if r.runs, err = r.corpus.Written(); err != nil {
 		return err
 	}
@@ -190,7 +192,8 @@ func (r *recorder) record(ctx context.Context, rel release.Release, writers []st
 		return err
 	}
 	defer scratch.Remove(dir)
-	if err := r.prepare(ctx, rel); release.IsUnusable(err) {
+	build, err := r.openScreened(ctx, rel)
+	if release.IsUnusable(err) {
 		r.rep.Fail(r.corpus.Name, result.Doubtf("the release %s does not build, so its writers did not run: %v", rel.Name, err).
 			With(r.advice().UnbuiltRelease(rel.Name, rel.Package != "")))
 		return nil
@@ -200,29 +203,38 @@ func (r *recorder) record(ctx context.Context, rel release.Release, writers []st
 	} else if err != nil {
 		return err
 	}
-	var outputs []*output
+	outputs, err := r.writeAll(ctx, build, writers, dir)
+	build.Close()
+	if err != nil {
+		return err
+	}
+	return r.freeze(ctx, rel, outputs)
+}
+
+// writeAll returns the outputs of those writers that work, and reports the others.
+func (r *recorder) writeAll(ctx context.Context, build *release.Build, writers []string, dir string) (outputs []*output, err error) {
 	for i, name := range writers {
-		out := &output{Job: writer.Named(r.corpus, name), release: rel, fixtures: map[string]string{}}
+		out := &output{Job: writer.Named(r.corpus, name), release: build.Release, fixtures: map[string]string{}}
 		out.Writer.Area = r.areas[name]
-		if err := r.write(ctx, out, filepath.Join(dir, strconv.Itoa(i))); ctx.Err() != nil {
-			return context.Cause(ctx)
+		if err := r.write(ctx, build, out, filepath.Join(dir, strconv.Itoa(i))); ctx.Err() != nil {
+			return nil, context.Cause(ctx)
 		} else if err != nil {
 			r.rep.Fail(r.corpus.Name, err)
 		} else {
 			outputs = append(outputs, out)
 		}
 	}
-	return r.freeze(ctx, rel, outputs)
+	return outputs, nil
 }
 
 // write runs a writer, and runs it a second time if it wrote new bytes.
-func (r *recorder) write(ctx context.Context, out *output, dir string) (err error) {
+func (r *recorder) write(ctx context.Context, build *release.Build, out *output, dir string) (err error) {
 	if len(r.own[out.key()]) > 0 { // This run also stands for the third one, which an earlier call may lack.
 		if err := clock.NextSecond(ctx, r.started); err != nil {
 			return err
 		}
 	}
-	if out.files, err = r.builder.Write(ctx, out.release, out.Job, filepath.Join(dir, "first")); err != nil {
+	if out.files, err = build.Write(ctx, out.Job, dir); err != nil {
 		return err
 	}
 	out.ended = time.Now()
@@ -237,8 +249,22 @@ func (r *recorder) write(ctx context.Context, out *output, dir string) (err erro
 	if err := r.markVarying(ctx, out, nil); err != nil || out.Varies() || !isNew {
 		return err
 	}
-	out.varying, err = r.builder.Varying(ctx, out.release, out.Job, filepath.Join(dir, "second"), out.files)
+	out.varying, err = r.writeAgain(ctx, build, out)
 	return err
+}
+
+// writeAgain runs a writer once more, and returns the names of the files that vary.
+func (r *recorder) writeAgain(ctx context.Context, build *release.Build, out *output) (map[string]bool, error) {
+	dir, err := scratch.New()
+	if err != nil {
+		return nil, err
+	}
+	defer scratch.Remove(dir)
+	files, err := build.Write(ctx, out.Job, dir)
+	if err != nil {
+		return nil, err
+	}
+	return r.builder.Varying(out.files, files), nil
 }
 
 // written returns the record of the run, given the fixture that holds each file.
@@ -252,26 +278,37 @@ func (out *output) written(fixtures map[string]string, further ...string) manife
 	return run
 }
 
-// runThirdTime runs a writer in a later second than its first run, so that the time is not taken
+// runThirdTime runs each writer in a later second than its first run, so that the time is not taken
 // for a constant, and then records the run.
-func (r *recorder) runThirdTime(ctx context.Context, out *output) error {
-	if err := clock.NextSecond(ctx, out.ended); err != nil {
-		return err
+func (r *recorder) runThirdTime(ctx context.Context, rel release.Release, outputs []*output) error {
+	if len(outputs) == 0 {
+		return nil
 	}
-	dir, err := scratch.New()
+	build, err := r.builder.Build(ctx, rel)
 	if err != nil {
-		return err
-	}
-	defer scratch.Remove(dir)
-	varying, err := r.builder.Varying(ctx, out.release, out.Job, dir, out.files)
-	if err != nil {
-		r.rep.Fail(r.corpus.Name, err)
+		r.rep.Fail(r.corpus.Name, fmt.Errorf("at the release %s: %w", rel.Name, err))
 		return context.Cause(ctx)
 	}
-	if err := r.markVarying(ctx, out, varying); err != nil || out.leftOut {
-		return err
+	defer build.Close()
+	for _, out := range outputs {
+		if err := clock.NextSecond(ctx, out.ended); err != nil {
+			return err
+		}
+		varying, err := r.writeAgain(ctx, build, out)
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		} else if err != nil {
+			r.rep.Fail(r.corpus.Name, err)
+			continue
+		}
+		if err = r.markVarying(ctx, out, varying); err == nil && !out.leftOut {
+			err = r.addRecord(out)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return r.addRecord(out)
+	return nil
 }
 
 // markVarying corrects each entry of a writer and release that claims to be reproducible,

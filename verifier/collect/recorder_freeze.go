@@ -160,7 +160,7 @@ func (r *recorder) finish(ctx context.Context, out *output) error {
 	}
 	switch {
 	case out.frozeReproducible:
-		r.needThirdRun = append(r.needThirdRun, out)
+		r.needThirdRun[out.release.Name] = append(r.needThirdRun[out.release.Name], out)
 	case !out.leftOut:
 		return r.addRecord(out)
 	}

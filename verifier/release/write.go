@@ -223,14 +223,7 @@ func (b *Builder) Write(ctx context.Context, r Release, job writer.Job, dir stri
 	return build.Write(ctx, job, dir)
 }
 
-// Varying runs a writer again, below dir, and returns the names of those files of an earlier
-// run that it cannot be relied on to write again.
-func (b *Builder) Varying(
-	ctx context.Context, r Release, job writer.Job, dir string, earlier []writer.File,
-) (map[string]bool, error) {
-	files, err := b.Write(ctx, r, job, dir)
-	if err != nil {
-		return nil, err
-	}
-	return writer.Varying(earlier, files, b.cache.placePrefix()), nil
+// Varying returns the names of those files of a first run that a writer cannot be relied on to write again.
+func (b *Builder) Varying(first, second []writer.File) map[string]bool {
+	return writer.Varying(first, second, b.cache.placePrefix())
 }
