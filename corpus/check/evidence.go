@@ -108,9 +108,13 @@ func (w *whole) weighEndings(
 	}
 	for _, ending := range slices.Sorted(maps.Keys(byEnding)) {
 		value := byEnding[ending][0].value
-		other := slices.IndexFunc(live, func(r frozenResult) bool { return r.value != 0 && r.value != value })
-		example, same, all := commonValue(byEnding[ending])
-		if all < 2 || same < all || other < 0 {
+		differs := func(r frozenResult) bool { return r.value != 0 && r.value != value }
+		other := slices.IndexFunc(live, differs)
+		if other < 0 || slices.ContainsFunc(byEnding[ending], differs) {
+			continue
+		}
+		example, _, all := commonValue(byEnding[ending])
+		if all < 2 {
 			continue
 		}
 		ignored, err := w.ignoresName(ctx, today, example, live[other].path)
@@ -184,8 +188,11 @@ func (w *whole) read(
 // example. If most files have one value, that is the example's.
 func commonValue(results []frozenResult) (example string, same, all int) {
 	results = slices.DeleteFunc(results, func(r frozenResult) bool { return r.value == 0 })
-	slices.SortStableFunc(results, func(a, b frozenResult) int {
-		return cmp.Or(cmp.Compare(a.value, b.value), cmp.Compare(a.content, b.content))
+	slices.SortFunc(results, func(a, b frozenResult) int {
+		if a.value != b.value {
+			return cmp.Compare(a.value, b.value)
+		}
+		return cmp.Or(cmp.Compare(a.content, b.content), cmp.Compare(a.path, b.path))
 	})
 	results = slices.CompactFunc(results, func(a, b frozenResult) bool { return a.value == b.value && a.content == b.content })
 	if len(results) == 0 {
