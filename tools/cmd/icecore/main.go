@@ -11,12 +11,14 @@ import (
 	"os"
 	"os/signal"
 	"regexp"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/icecore-dev/icecore/corpus/report"
 	"github.com/icecore-dev/icecore/internal/fault"
+	"github.com/icecore-dev/icecore/internal/parallel"
 )
 
 //go:generate go test -tags e2e -run TestCommandPage . -update
@@ -24,7 +26,11 @@ import (
 // interrupted is the exit code after Ctrl-C, as shells give it.
 const interrupted = 130
 
-func main() { os.Exit(run(os.Args[1:])) }
+func main() {
+	// Unless one of its processors is idle, the runtime takes a job's away while that waits for a worker's answer.
+	runtime.GOMAXPROCS(parallel.Cores + 1)
+	os.Exit(run(os.Args[1:]))
+}
 
 // exclusiveFlags matches cobra's hard-to-read error for two flags that exclude each other.
 var exclusiveFlags = regexp.MustCompile(`^if any flags in the group \[(\S+) (\S+)\] are set.*`)
