@@ -46,6 +46,8 @@ type Build struct {
 	readyToRead bool
 	// python says that the release's commands get the hook of [Build.hookPython].
 	python bool
+	// libraries is the result of [Build.libraryPaths].
+	libraries map[string][]string
 }
 
 // Build returns a release's build, which is made unless it is open already or the cache has it.
@@ -97,6 +99,7 @@ func (b *Build) open(ctx context.Context, builds cache) (err error) {
 		b.builder.made[b.key] = b.lease.Dir
 	}
 	b.reportCopies(b.record.Spares)
+	b.libraries = b.libraryPaths(b.built)
 	if err = cmp.Or(b.writeShims(), b.lendServe()); err != nil {
 		b.lease.Close()
 	}
@@ -137,8 +140,9 @@ func (b *Build) config() runner.Config {
 	}
 	search := slices.Concat([]string{b.shimFolder()}, b.builder.searchPath())
 	config.Environment = append(config.Environment, "PATH="+joinList(search))
+	config.Decoder.Env = withLibraries(b.decoder.Env, b.libraries)
 	if b.python {
-		config.Decoder.Env = b.withPythonHook(b.decoder.Env)
+		config.Decoder.Env = b.withPythonHook(config.Decoder.Env)
 	}
 	return config
 }

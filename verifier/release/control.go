@@ -109,7 +109,12 @@ func (b *Build) controlBuild(ctx context.Context, own, source tree) (err error) 
 // control calls use with a runner that finds the release unusable, and today's scripts intact.
 func (b *Build) control(ctx context.Context, c Command, use func(*runner.Runner)) error {
 	return b.whileSpoiled(ctx, b.spoil(b.built).with(b.controlBuilt).with(b.todaysScripts(c)), func() {
-		run := runner.New(b.config())
+		// A program that is not the release's must not fail only because the release bundles a library that it needs.
+		config := b.config()
+		if delete(config.Decoder.Env, linkerPath); b.decoder.Env[linkerPath] != "" {
+			config.Decoder.Env[linkerPath] = b.decoder.Env[linkerPath]
+		}
+		run := runner.New(config)
 		defer run.Close()
 		use(run)
 	})

@@ -82,6 +82,7 @@ func (b *Build) make(ctx context.Context) error {
 	}
 	if len(b.decoder.Build) > 0 {
 		b.builder.logf("building %s", b.Release)
+		b.libraries = b.libraryPaths(source)
 		if err := errors.Join(b.hookPython(source, true), b.controlBuild(ctx, own, source)); err != nil {
 			return err
 		}

@@ -31,7 +31,7 @@ func (b *Build) trapFile() string { return filepath.Join(b.hookFolder(), "starte
 func (b *Build) writeShims() error {
 	shims := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(b.built)) {
-		if b.built[name].mode&0o100 == 0 || b.isDependency(name) {
+		if b.built[name].mode&0o100 == 0 || b.built.isDependency(name) {
 			continue
 		}
 		// A script such as tools/bazel or scripts/test is not what a compiled program of its name was copied from.
@@ -57,9 +57,9 @@ func isScript(name string) bool {
 }
 
 // isDependency reports whether a file of the build belongs to a package or an interpreter that it installed.
-func (b *Build) isDependency(name string) bool {
+func (t tree) isDependency(name string) bool {
 	for dir := parent(name); dir != "."; dir = parent(dir) {
-		if path.Base(dir) == "node_modules" || cmp.Or(b.built[dir+"/pyvenv.cfg"], b.built[dir+"/conda-meta"]).mode != 0 {
+		if path.Base(dir) == "node_modules" || cmp.Or(t[dir+"/pyvenv.cfg"], t[dir+"/conda-meta"]).mode != 0 {
 			return true
 		}
 	}

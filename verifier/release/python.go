@@ -73,9 +73,6 @@ func (b *Builder) allCommands(p *recipe) []string {
 	return words
 }
 
-// notLibraries are the folders whose packages are not the project's library, whatever they are called.
-var notLibraries = strings.Fields("test tests testdata examples docs benchmarks vendor third_party node_modules")
-
 // pythonRoots returns the folders that hold a release's top-level packages and modules, the likeliest first:
 // what its build made, and then its source from the top down.
 func pythonRoots(files tree) []string {
@@ -93,15 +90,16 @@ func pythonRoots(files tree) []string {
 		roots = append(roots, dir, dir+"/src", dir+"/lib", dir+"/python")
 	}
 	slices.SortFunc(roots, func(a, b string) int {
-		return cmp.Or(cmp.Compare(a[0], b[0]), strings.Count(a, "/")-strings.Count(b, "/"), cmp.Compare(a, b))
+		return cmp.Or(cmp.Compare(a[0], b[0]), depth(a)-depth(b), cmp.Compare(a, b))
 	})
 	return slices.DeleteFunc(slices.Compact(roots), func(root string) bool {
 		for dir := root; dir != "." && dir != "src" && dir != "out"; dir = parent(dir) {
-			if base := path.Base(dir); base[0] == '.' || slices.Contains(notLibraries, base) || has(dir, "__init__.py") {
+			if has(dir, "__init__.py") {
 				return true
 			}
 		}
-		return !files[root].mode.IsDir() || has(root, "os.py") // That is an interpreter's standard library.
+		// The folder with os.py is an interpreter's standard library.
+		return !files[root].mode.IsDir() || outsideLibrary(root) || has(root, "os.py")
 	})
 }
 
