@@ -2,7 +2,7 @@
 # The README's first command, and the scripts that may have been skipped under Bazel,
 # whose short PATH can lack a program that they need.
 source .ci/lib.sh
-need_conda ruby=4.0.6
+need_conda ruby=4.0.6 uv=0.12.21
 command -v cc >/dev/null || need_apt gcc libc6-dev
 
 check "icecore check fixtures" as_tester go run ./tools/cmd/icecore check fixtures

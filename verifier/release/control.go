@@ -54,7 +54,7 @@ func (b *Build) spoil(files tree) tree {
 		base := path.Base(name)
 		_, isTodays := slices.BinarySearch(b.record.Todays, name)
 		if f.mode.IsRegular() && !isTodays && base[0] != '.' && base != "package.json" && base != "pyvenv.cfg" {
-			f.source, f.size = "", int64(len(spoiledText))
+			f.source, f.text, f.size = "", spoiledText, int64(len(spoiledText))
 			spoiled[name] = f
 		}
 	}

@@ -15,8 +15,6 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/icecore-dev/icecore/internal/plain"
 	"github.com/icecore-dev/icecore/internal/remedy"
 	"github.com/icecore-dev/icecore/internal/result"
@@ -78,10 +76,13 @@ func (b *Builder) allCommands(p *recipe) []string {
 func pythonRoots(files tree) []string {
 	has := func(dir, name string) bool { return files[path.Join(dir, name)] != file{} }
 	projects, roots := []string{"src"}, []string{}
+	var installed []string
 	for name := range files {
 		switch dir := parent(name); path.Base(name) {
 		case "__init__.py":
 			roots = append(roots, parent(dir))
+		case fallbackFile:
+			installed = append(installed, dir)
 		case "pyproject.toml", "setup.py", "setup.cfg":
 			projects = append(projects, dir)
 		}
@@ -92,7 +93,7 @@ func pythonRoots(files tree) []string {
 	slices.SortFunc(roots, func(a, b string) int {
 		return cmp.Or(cmp.Compare(a[0], b[0]), depth(a)-depth(b), cmp.Compare(a, b))
 	})
-	return slices.DeleteFunc(slices.Compact(roots), func(root string) bool {
+	roots = slices.DeleteFunc(slices.Compact(roots), func(root string) bool {
 		for dir := root; dir != "." && dir != "src" && dir != "out"; dir = parent(dir) {
 			if has(dir, "__init__.py") {
 				return true
@@ -101,24 +102,7 @@ func pythonRoots(files tree) []string {
 		// The folder with os.py is an interpreter's standard library.
 		return !files[root].mode.IsDir() || outsideLibrary(root) || has(root, "os.py")
 	})
-}
-
-// installedPackages identifies what each virtual environment on PATH has. The hook
-// keeps a build from changing that, but only if its installer is written in Python.
-func (b *Builder) installedPackages() map[string]string {
-	const records = "{Lib,lib/python*}/site-packages/*.{pth,dist-info}"
-	packages := map[string]string{}
-	for _, dir := range b.searchPath() {
-		if inVirtualEnvironment(dir) {
-			found, _ := doublestar.Glob(os.DirFS(filepath.Dir(dir)), records)
-			for _, name := range found {
-				if info, err := os.Stat(filepath.Join(dir, "..", name)); err == nil {
-					packages[filepath.Dir(dir)] += name + info.ModTime().String()
-				}
-			}
-		}
-	}
-	return packages
+	return append(installed, roots...)
 }
 
 // namedPython returns the word of a command that is a Python interpreter, or "".

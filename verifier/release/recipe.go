@@ -49,6 +49,9 @@ func (b *Builder) recipeOf(ctx context.Context, r Release, compile bool) (p reci
 	if p.scripts, err = b.overlayFiles(p.decoder.Overlay); err != nil {
 		return p, err
 	}
+	if len(p.buildWords()) > 0 {
+		maps.Copy(p.scripts, b.ownEnvironment())
+	}
 	if mentions(p.buildWords(), "{corpus}") {
 		maps.Copy(p.scripts, b.corpusFiles(r, p.buildWords()))
 	}

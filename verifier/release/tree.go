@@ -18,8 +18,8 @@ type tree map[string]file
 
 // file is a file, a symlink or a folder of a [tree].
 type file struct {
-	// source has the content of a regular file. It is empty for one that holds [spoiledText].
-	source string
+	// source is where the content of a regular file lies. If it is empty, text is the content.
+	source, text string
 	// target is where a symlink points.
 	target   string
 	mode     fs.FileMode
@@ -120,7 +120,7 @@ func (f file) create(name string) error {
 
 func (f file) writeTo(w io.Writer) error {
 	if f.source == "" {
-		_, err := io.WriteString(w, spoiledText)
+		_, err := io.WriteString(w, f.text)
 		return err
 	}
 	in, err := os.Open(f.source)
@@ -138,7 +138,7 @@ func (t tree) digest(contents bool) string {
 	for _, name := range slices.Sorted(maps.Keys(t)) {
 		f := t[name]
 		fmt.Fprintf(h, "%q %q %v %d\n", name, f.target, f.mode&(fs.ModeType|0o100), f.size)
-		if contents && f.source != "" {
+		if contents && f.source+f.text != "" {
 			fmt.Fprintln(h, f.writeTo(h)) // Copying the file reports such an error.
 		}
 	}
