@@ -9,6 +9,7 @@ require (
 	github.com/icecore-dev/icecore/decoder v0.1.0
 	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/stretchr/testify v1.12.1
+	golang.org/x/mod v0.43.0
 	pgregory.net/rapid v1.3.0
 )
 

@@ -100,7 +100,10 @@ func (b *Build) open(ctx context.Context, builds cache) (err error) {
 	}
 	b.reportCopies(b.record.Spares)
 	b.libraries = b.libraryPaths(b.built)
-	if err = cmp.Or(b.writeShims(), b.lendServe()); err != nil {
+	if err = b.checkInstalls(); err != nil {
+		err = unusable{fault.Undecided.Errorf("%w", err)}
+	}
+	if err = cmp.Or(err, b.writeShims(), b.lendServe()); err != nil {
 		b.lease.Close()
 	}
 	return err
@@ -138,8 +141,12 @@ func (b *Build) config() runner.Config {
 		Corpus:   filepath.Join(b.src(), b.builder.corpusCopy(b.Release)),
 		BuildDir: out, Bin: runner.BinIn(out), Environment: slices.Concat(b.tools, inherited(accessVariables)),
 	}
-	search := slices.Concat([]string{b.shimFolder()}, b.builder.searchPath())
-	config.Environment = append(config.Environment, "PATH="+joinList(search))
+	installed := filepath.Join(b.work(), installFolder)
+	search := slices.Concat([]string{filepath.Join(installed, "bin"), b.shimFolder(), b.pythonShimFolder()}, b.builder.searchPath())
+	goPath, _ := b.builder.ownGoPath(b.work())
+	config.Environment = slices.Concat(config.Environment, goPath, []string{
+		"PATH=" + joinList(search), "GOBIN=" + filepath.Join(installed, "bin"), "CARGO_INSTALL_ROOT=" + installed,
+	})
 	config.Decoder.Env = withLibraries(b.decoder.Env, b.libraries)
 	if b.python {
 		config.Decoder.Env = b.withPythonHook(config.Decoder.Env)
@@ -203,7 +210,8 @@ func (b *Build) sparesFor(c Command) tree {
 // standIns returns the paths of today's files that a command gets because the release lacks them.
 func (b *Build) standIns(c Command) []string {
 	own := b.builder.lackingFiles(b.builder.namedPaths(c.Run, c.folder(b.builder)), b.has)
-	return slices.Concat(b.record.Spares, slices.Sorted(maps.Keys(own)))
+	all := slices.Concat(b.record.Spares, slices.Sorted(maps.Keys(own)))
+	return slices.DeleteFunc(all, func(name string) bool { return b.overlay[name] != file{} })
 }
 
 // has reports whether the build left a file at a path of the checkout, or a folder that is not empty.

@@ -43,17 +43,23 @@ func (e notReached) Is(mark error) bool {
 // spoiledText replaces a release's files. It is a syntax error in any language.
 const spoiledText = ") \" icecore spoiled this file for a control run\n"
 
+// projectFiles describe a project to its build tool, and have none of its code.
+var projectFiles = strings.Fields("go.mod go.sum go.work Cargo.toml Cargo.lock pom.xml pyproject.toml")
+
 // spoil returns the tree with the release's own files unusable. They keep their names, since
 // a missing module would let a program fall back on an installed one.
 //
 // The settings that a launcher reads before any code runs stay intact, such as .python-version
 // or the package.json above a script. Otherwise every command would fail, whatever code it used.
-func (b *Build) spoil(files tree) tree {
-	spoiled := maps.Clone(files)
+func (b *Build) spoil(files tree, c Command) tree {
+	// What was copied unasked may be today's whole program. Then it must not be enough that the project does not build.
+	copied, spoiled := len(b.standIns(c)) > 0, maps.Clone(files)
 	for name, f := range files {
 		base := path.Base(name)
 		_, isTodays := slices.BinarySearch(b.record.Todays, name)
-		if f.mode.IsRegular() && !isTodays && base[0] != '.' && base != "package.json" && base != "pyvenv.cfg" {
+		isSetting := base[0] == '.' || base == "package.json" || base == "pyvenv.cfg" ||
+			copied && (slices.Contains(projectFiles, base) || strings.HasPrefix(name, "src/.git/"))
+		if f.mode.IsRegular() && !isTodays && !isSetting {
 			f.source, f.text, f.size = "", spoiledText, int64(len(spoiledText))
 			spoiled[name] = f
 		}
@@ -92,7 +98,7 @@ func (b *Build) controlBuild(ctx context.Context, own, source tree) (err error) 
 		slices.Contains(b.decoder.Build, "{src}") {
 		return nil
 	}
-	spoiled := b.spoil(source)
+	spoiled := b.spoil(source, Command{})
 	failure := b.whileSpoiled(ctx, spoiled, func() {
 		if err = b.makeWorkDir(); err != nil || b.runToEnd(ctx, b.decoder.Build, b.builder.folder) != nil {
 			return
@@ -108,7 +114,7 @@ func (b *Build) controlBuild(ctx context.Context, own, source tree) (err error) 
 
 // control calls use with a runner that finds the release unusable, and today's scripts intact.
 func (b *Build) control(ctx context.Context, c Command, use func(*runner.Runner)) error {
-	return b.whileSpoiled(ctx, b.spoil(b.built).with(b.controlBuilt).with(b.todaysScripts(c)), func() {
+	return b.whileSpoiled(ctx, b.spoil(b.built, c).with(b.controlBuilt).with(b.todaysScripts(c)), func() {
 		// A program that is not the release's must not fail only because the release bundles a library that it needs.
 		config := b.config()
 		if delete(config.Decoder.Env, linkerPath); b.decoder.Env[linkerPath] != "" {
@@ -176,6 +182,31 @@ func compare(real, control runResult, again func() (runResult, error)) (verdict,
 		}
 	}
 	return reached, nil
+}
+
+// checkMoved returns an error if one of a command's stand-ins has the name of a file of the release that today
+// lacks. It is then no new script, but today's version of the release's own code.
+func (b *Build) checkMoved(ctx context.Context, c Command) error {
+	copied := map[string]string{}
+	for _, name := range b.standIns(c) {
+		name = strings.TrimPrefix(name, "src/")
+		if _, inCorpus := cutFolder(name, b.builder.Folder()); !inCorpus || b.builder.Folder() == "." {
+			copied[path.Base(name)] = name
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(b.built)) {
+		old, todays := strings.TrimPrefix(name, "src/"), copied[path.Base(name)]
+		if todays == "" || b.built[name].size == 0 || outsideLibrary(name) ||
+			exists(filepath.Join(b.builder.root, old)) || !b.builder.commitHas(ctx, b.Release, old) {
+			continue
+		}
+		doubt := result.Doubtf("at the release %s, %s (`%s`) would use today's %s, which seems to be the release's %s in a new place",
+			b.Release, c.Name, plain.Command(c.Run...), todays, old)
+		return notReached{error: doubt.With(remedy.Do(fmt.Sprintf(
+			"name the old place with build = [...] or run = [...] in [releases.%q] or in a writer with until = %[1]q, "+
+				"or, if today's file is meant, add overlay = [%q] to [decoder]", b.Name, todays)))}
+	}
+	return nil
 }
 
 // adviceOnHelpers is for a command that failed. It says how to bring along what a script of today's imports.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -74,12 +75,12 @@ func isSearchPath(name string) bool {
 	return strings.HasSuffix(name, "PATH") || strings.HasSuffix(name, "LIB")
 }
 
-// statedEnvironment returns the variables of pass_env and env. A search path or a folder
-// in the working tree becomes the release's, unless it is written with {today}.
+// statedEnvironment returns the variables of pass_env and env. A search path, a folder or a file
+// that git does not ignore, if it is in the working tree, becomes the release's, unless it is written with {today}.
 func (b *Builder) statedEnvironment(d manifest.Decoder) map[string]string {
 	env := map[string]string{}
 	for _, variable := range inherited(d.PassEnv) {
-		if name, value, _ := strings.Cut(variable, "="); !strings.EqualFold(name, "PATH") {
+		if name, value, _ := strings.Cut(variable, "="); !strings.EqualFold(name, "PATH") && name != "PWD" {
 			env[name] = value
 		}
 	}
@@ -89,7 +90,7 @@ func (b *Builder) statedEnvironment(d manifest.Decoder) map[string]string {
 		for i, part := range parts {
 			below, _ := filepath.Rel(b.root, resolved(part))
 			info, err := os.Stat(part)
-			if (isSearchPath(name) || err == nil && info.IsDir() && below != ".") && b.isTodays(part) {
+			if b.isTodays(part) && (isSearchPath(name) || err == nil && info.IsDir() || slices.Contains(b.today, filepath.ToSlash(below))) {
 				parts[i] = filepath.Join("{src}", below)
 				env[name] = joinList(parts)
 			}
@@ -99,6 +100,23 @@ func (b *Builder) statedEnvironment(d manifest.Decoder) map[string]string {
 		env["CARGO_TARGET_DIR"] = "{dir}/cargo-target"
 	}
 	return env
+}
+
+// ownGoPath is for a working tree below GOPATH, where a release without modules would import today's packages. It
+// returns the variables and the link that put the release there first.
+func (b *Builder) ownGoPath(work string) (env []string, link tree) {
+	home, _ := os.UserHomeDir()
+	folders := filepath.SplitList(cmp.Or(os.Getenv("GOPATH"), filepath.Join(home, "go")))
+	for _, dir := range folders {
+		if below, err := filepath.Rel(resolved(filepath.Join(dir, "src")), b.root); err == nil && filepath.IsLocal(below) {
+			name := path.Join(".go/src", filepath.ToSlash(below))
+			return []string{
+				"GOPATH=" + joinList(append([]string{filepath.Join(work, ".go")}, folders...)),
+				"GOMODCACHE=" + cmp.Or(os.Getenv("GOMODCACHE"), filepath.Join(folders[0], "pkg/mod")),
+			}, tree{name: {mode: fs.ModeSymlink, target: filepath.FromSlash(strings.Repeat("../", depth(name)) + "src")}}
+		}
+	}
+	return nil, nil
 }
 
 // sharesCargoTarget reports whether a release would build into the folder of today's build. Cargo goes
@@ -119,8 +137,10 @@ func (b *Builder) sharesCargoTarget(stated string) bool {
 
 // withAdvice adds to the error of a command what the release may have lacked.
 func (b *Build) withAdvice(c Command, err error) error {
-	if advice := strings.TrimSpace(b.adviceOnVariables(err.Error()) + "\n" + b.adviceOnHelpers(c)); advice != "" {
-		return fmt.Errorf("%w\n%s", err, advice)
+	for _, advice := range []string{b.adviceOnVariables(err.Error()), b.adviceOnProgram(c), b.adviceOnHelpers(c)} {
+		if advice != "" {
+			err = fmt.Errorf("%w\n%s", err, advice)
+		}
 	}
 	return err
 }

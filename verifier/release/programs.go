@@ -23,13 +23,20 @@ import (
 
 func (b *Build) shimFolder() string { return filepath.Join(b.hookFolder(), "bin") }
 
-// trapFile is where a shim writes the path of the release's program whose namesake was started.
+// trapFile is where a shim writes the path of the release's program whose namesake was started, or only its name.
 func (b *Build) trapFile() string { return filepath.Join(b.hookFolder(), "started") }
 
-// writeShims leads each link from PATH into the working tree to the release's file instead. An
-// installed program with the name of one of the release's gets a shim that reports it, and fails.
+// writeShims leads each link from PATH into the working tree to the release's file instead. An installed
+// program that was built from the project, or has the name of one of the release's, gets a shim that reports it, and fails.
 func (b *Build) writeShims() error {
 	shims := map[string]string{}
+	trap := func(name string) {
+		shims[path.Base(name)] = fmt.Sprintf("%s >%s\n%s >&2\nexit 127", plain.Command("echo", name), plain.Command(b.trapFile()),
+			plain.Command("echo", runner.LookPath(path.Base(name), b.tools)+" is not the release's program"))
+	}
+	for _, name := range b.installedBuilds(b.builder.searchPath()) {
+		trap(name)
+	}
 	for _, name := range slices.Sorted(maps.Keys(b.built)) {
 		if b.built[name].mode&0o100 == 0 || b.built.isDependency(name) {
 			continue
@@ -37,17 +44,20 @@ func (b *Build) writeShims() error {
 		// A script such as tools/bazel or scripts/test is not what a compiled program of its name was copied from.
 		installed := runner.LookPath(path.Base(name), b.tools)
 		if installed != "" && isScript(installed) == isScript(b.built[name].source) {
-			shims[path.Base(name)] = fmt.Sprintf("%s >%s\n%s >&2\nexit 127", plain.Command("echo", name),
-				plain.Command(b.trapFile()), plain.Command("echo", installed+" is not the release's program"))
+			trap(name)
 		}
 	}
 	for name, target := range b.builder.links {
 		shims[name] = plain.Command("exec", filepath.Join(b.src(), target)) + ` "$@"`
 	}
-	err := errors.Join(os.RemoveAll(b.hookFolder()), os.MkdirAll(b.shimFolder(), 0o777))
-	for name, script := range shims {
-		script = "#!/bin/sh\n" + script + "\n"
-		err = errors.Join(err, os.WriteFile(filepath.Join(b.shimFolder(), name), []byte(script), 0o777))
+	return errors.Join(os.RemoveAll(b.hookFolder()),
+		writeScripts(b.shimFolder(), shims), writeScripts(b.pythonShimFolder(), b.pythonShims()))
+}
+
+func writeScripts(dir string, scripts map[string]string) error {
+	err := os.MkdirAll(dir, 0o777)
+	for name, script := range scripts {
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte("#!/bin/sh\n"+script+"\n"), 0o777))
 	}
 	return err
 }
@@ -92,12 +102,30 @@ func (b *Build) askShims(c Command) error {
 	if err != nil {
 		return nil
 	}
-	top, below, _ := strings.Cut(strings.TrimSpace(string(data)), "/")
-	own := path.Join(map[string]string{"src": "{src}", "out": "{dir}"}[top], below)
-	installed := runner.LookPath(path.Base(own), b.tools)
-	doubt := result.Doubtf("at the release %s, %s (`%s`) started %s, although the release has its own %s",
-		b.Release, c.Name, plain.Command(c.Run...), installed, own)
-	fix := fmt.Sprintf(`add env = { PATH = "%s:$PATH" } to [decoder], or, if the installed one is meant, `+
+	name := strings.TrimSpace(string(data))
+	installed := runner.LookPath(path.Base(name), b.tools)
+	why, own := "which is built from some version of this project", "{dir}/"+name
+	fix := "let build make " + own + ", and add"
+	if top, below, ok := strings.Cut(name, "/"); ok {
+		own = path.Join(map[string]string{"src": "{src}", "out": "{dir}"}[top], below)
+		why, fix = "although the release has its own "+own, "add"
+	}
+	doubt := result.Doubtf("at the release %s, %s (`%s`) started %s, %s", b.Release, c.Name, plain.Command(c.Run...), installed, why)
+	fix += fmt.Sprintf(` env = { PATH = "%s:$PATH" } to [decoder], or, if the installed one is meant, `+
 		`env = { PATH = "%s:$PATH" }`, path.Dir(own), filepath.Dir(installed))
 	return notReached{error: doubt.With(remedy.Do(fix))}
+}
+
+// adviceOnProgram is for a command whose program the user's PATH finds only in the working tree.
+func (b *Build) adviceOnProgram(c Command) string {
+	if len(c.Run) == 0 || runner.LookPath(c.Run[0], b.tools) != "" {
+		return ""
+	}
+	todays := runner.LookPath(c.Run[0], os.Environ())
+	if !b.builder.isTodays(filepath.Dir(todays)) {
+		return ""
+	}
+	below, _ := filepath.Rel(b.builder.root, resolved(filepath.Dir(todays)))
+	return fmt.Sprintf(`%s is today's; for the release's, add env = { PATH = "%s:$PATH" } to [decoder], `+
+		"with a build if that must make it", todays, path.Join("{src}", filepath.ToSlash(below)))
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	_ "embed"
 	"errors"
+	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -15,6 +17,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/icecore-dev/icecore/corpus/runner"
 	"github.com/icecore-dev/icecore/internal/plain"
 	"github.com/icecore-dev/icecore/internal/remedy"
 	"github.com/icecore-dev/icecore/internal/result"
@@ -37,12 +40,49 @@ func (b *Build) withPythonHook(env map[string]string) map[string]string {
 	return all
 }
 
-// hookPython writes the hook and its settings, if the files or the commands have any Python.
-func (b *Build) hookPython(files tree, building bool) error {
+// noticePython reports whether these files, earlier ones or the commands have any Python.
+func (b *Build) noticePython(files tree) bool {
 	for name := range files {
 		b.python = b.python || path.Ext(name) == ".py"
 	}
-	if b.python = b.python || namedPython(b.builder.allCommands(&b.recipe)) != "" || mentions(b.install, "pip"); !b.python {
+	b.python = b.python || namedPython(b.builder.allCommands(&b.recipe)) != "" || mentions(b.install, "pip")
+	return b.python
+}
+
+func (b *Build) pythonShimFolder() string { return filepath.Join(b.hookFolder(), "python") }
+
+// pythonFile is where a shim writes the path of the interpreter that it starts.
+func (b *Build) pythonFile() string { return filepath.Join(b.hookFolder(), "interpreter") }
+
+// pythonShim puts the hook back where a script has replaced PYTHONPATH. It leaves PATH, since a
+// launcher such as pyenv's would find it again.
+const pythonShim = `hook=%s shims=%s python=%s
+echo "$python" >%s
+case $PYTHONPATH: in "$hook":*) ;; *) export PYTHONPATH="$hook${PYTHONPATH:+:$PYTHONPATH}" ;; esac
+case $PATH in *"$shims":*) PATH=${PATH%%%%"$shims":*}${PATH#*"$shims":} ;; esac
+exec "$python" "$@"`
+
+// pythonShims returns a script for each name under which PATH has an interpreter.
+func (b *Build) pythonShims() map[string]string {
+	shims := map[string]string{}
+	if !b.noticePython(b.built) {
+		return nil
+	}
+	for _, dir := range b.builder.searchPath() {
+		names, _ := fs.Glob(os.DirFS(dir), "py*") // The pattern is valid.
+		for _, name := range names {
+			if python := runner.LookPath(name, b.tools); python != "" && namedPython([]string{name}) != "" {
+				shims[name] = fmt.Sprintf(pythonShim, plain.Command(b.hookFolder()), plain.Command(b.pythonShimFolder()),
+					plain.Command(python), plain.Command(b.pythonFile()))
+			}
+		}
+	}
+	return shims
+}
+
+// hookPython writes the hook and its settings, if there is any Python.
+func (b *Build) hookPython(files tree, building bool) error {
+	if !b.noticePython(files) {
 		return nil
 	}
 	var mixed, started, version string
@@ -119,13 +159,14 @@ func namedPython(command []string) string {
 // watch prepares [Build.askPython] and [Build.askShims], which look for the files that it removes.
 func (b *Build) watch(ctx context.Context) error {
 	b.endWorkers(ctx)
-	return errors.Join(os.RemoveAll(filepath.Join(b.hookFolder(), "loaded")), os.RemoveAll(b.trapFile()))
+	return errors.Join(os.RemoveAll(filepath.Join(b.hookFolder(), "loaded")), os.RemoveAll(b.pythonFile()), os.RemoveAll(b.trapFile()))
 }
 
 // askPython is for a command whose Python did not load the hook, as `python -I` does not. It
 // returns an error if that interpreter takes any of the release's packages from elsewhere.
 func (b *Build) askPython(ctx context.Context, c Command) error {
-	python := namedPython(c.Run)
+	started, _ := os.ReadFile(b.pythonFile())
+	python := cmp.Or(strings.TrimSpace(string(started)), namedPython(c.Run))
 	if !b.python || python == "" || exists(filepath.Join(b.hookFolder(), "loaded")) {
 		return nil
 	}

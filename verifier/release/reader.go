@@ -133,6 +133,9 @@ func (b *Build) proveDecoder(ctx context.Context, f runner.Fixture) (crash runne
 	if done, err := b.proved(c); done {
 		return crash, err
 	}
+	if err := b.checkMoved(ctx, c); err != nil {
+		return crash, b.conclude(ctx, c, err)
+	}
 	real, v, err := b.tryDecoder(ctx, c, f)
 	if trapped := b.askShims(c); trapped != nil {
 		return crash, b.conclude(ctx, c, notReached{trapped, b.NamesNothing(c.Run)})

@@ -26,8 +26,8 @@ type recipe struct {
 	install []string
 	// tools are the inherited variables that a build may depend on.
 	tools []string
-	// scripts are today's files that replace the release's, and spares those that fill its gaps.
-	scripts, spares tree
+	// scripts are today's files that replace the release's, among them those of overlay. spares fill its gaps.
+	scripts, overlay, spares tree
 	// locks are the lock files that the corpus keeps for the release.
 	locks map[string][]byte
 }
@@ -46,8 +46,12 @@ func (b *Builder) recipeOf(ctx context.Context, r Release, compile bool) (p reci
 	if p.decoder.Env = b.statedEnvironment(p.decoder); !compile {
 		p.decoder.Build = nil
 	}
-	if p.scripts, err = b.overlayFiles(p.decoder.Overlay); err != nil {
+	if p.overlay, err = b.overlayFiles(p.decoder.Overlay); err != nil {
 		return p, err
+	}
+	p.scripts = maps.Clone(p.overlay)
+	if _, link := b.ownGoPath(""); runtime.GOOS != "windows" { // There, making a link needs a privilege.
+		maps.Copy(p.scripts, link)
 	}
 	if len(p.buildWords()) > 0 {
 		maps.Copy(p.scripts, b.ownEnvironment())

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -25,7 +26,11 @@ type file struct {
 	mode     fs.FileMode
 	size     int64
 	modified time.Time
+	// access has the permissions of a folder, unless it is 0 for the usual ones.
+	access fs.FileMode
 }
+
+const usualAccess = 0o755
 
 func describe(name string) (file, error) {
 	info, err := os.Lstat(name)
@@ -35,7 +40,9 @@ func describe(name string) (file, error) {
 	case info.Mode().IsRegular():
 		return file{source: name, mode: info.Mode(), size: info.Size(), modified: info.ModTime()}, nil
 	case info.IsDir() && info.Mode()&0o700 != 0o700: // Go's module cache has such folders.
-		return file{mode: fs.ModeDir}, os.Chmod(name, 0o755)
+		return file{mode: fs.ModeDir}, os.Chmod(name, usualAccess)
+	case info.IsDir():
+		return file{mode: fs.ModeDir, access: info.Mode().Perm()}, nil
 	case info.Mode().Type() == fs.ModeSymlink:
 		target, err := os.Readlink(name)
 		return file{mode: fs.ModeSymlink, target: target}, err
@@ -95,6 +102,11 @@ func (t tree) sync(dir string) error {
 	for _, name := range slices.Sorted(maps.Keys(t)) {
 		if _, ok := found[name]; !ok {
 			if err := t[name].create(filepath.Join(dir, name)); err != nil {
+				return err
+			}
+		}
+		if access := cmp.Or(t[name].access, usualAccess); t[name].mode.IsDir() && found[name].access != access {
+			if err := os.Chmod(filepath.Join(dir, name), access); err != nil {
 				return err
 			}
 		}

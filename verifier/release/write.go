@@ -67,7 +67,7 @@ func (b *Build) Produce(ctx context.Context, c Command, dir string, produce Prod
 	defer b.mu.Unlock()
 	done, err := b.proved(c)
 	if err == nil && !done {
-		err = b.watch(ctx)
+		err = cmp.Or(b.checkMoved(ctx, c), b.watch(ctx))
 	}
 	if err != nil {
 		return nil, err
@@ -184,6 +184,7 @@ func (b *Build) Write(ctx context.Context, job writer.Job, dir string) (files []
 	job.Release = b.Name
 	c := Command{Name: job.String(), Run: job.Writer.Run, atTop: job.Name == "", stated: job.Name == ""}
 	_, err = b.Produce(ctx, c, dir, func(run *runner.Runner, below string) (fixtures []runner.Fixture, err error) {
+		b.endWorkers(ctx) // One may hold a lock that the writer needs.
 		if err := run.Build(ctx); err != nil {
 			return nil, err
 		}
