@@ -46,8 +46,6 @@ type Build struct {
 	readyToRead bool
 	// python says that the release's commands get the hook of [Build.hookPython].
 	python bool
-	// libraries is the result of [Build.libraryPaths].
-	libraries map[string][]string
 }
 
 // Build returns a release's build, which is made unless it is open already or the cache has it.
@@ -99,11 +97,7 @@ func (b *Build) open(ctx context.Context, builds cache) (err error) {
 		b.builder.made[b.key] = b.lease.Dir
 	}
 	b.reportCopies(b.record.Spares)
-	b.libraries = b.libraryPaths(b.built)
-	if err = b.checkInstalls(); err != nil {
-		err = unusable{fault.Undecided.Errorf("%w", err)}
-	}
-	if err = cmp.Or(err, b.writeShims(), b.lendServe()); err != nil {
+	if err = cmp.Or(b.writeShims(), b.lendServe()); err != nil {
 		b.lease.Close()
 	}
 	return err
@@ -132,8 +126,14 @@ func (b *Build) src() string { return filepath.Join(b.work(), "src") }
 
 func (b *Build) makeWorkDir() error { return git.MakeFolder(b.src(), b.builder.folder) }
 
-// config says how every command of the release is started.
+// config says how every command of the release is started, except in a control run.
 func (b *Build) config() runner.Config {
+	config := b.controlConfig()
+	config.Decoder.Env = b.withLibraries(config.Decoder.Env)
+	return config
+}
+
+func (b *Build) controlConfig() runner.Config {
 	out := filepath.Join(b.work(), "out")
 	config := runner.Config{
 		Decoder: b.decoder, Release: b.Name, Today: b.builder.root,
@@ -141,15 +141,13 @@ func (b *Build) config() runner.Config {
 		Corpus:   filepath.Join(b.src(), b.builder.corpusCopy(b.Release)),
 		BuildDir: out, Bin: runner.BinIn(out), Environment: slices.Concat(b.tools, inherited(accessVariables)),
 	}
-	installed := filepath.Join(b.work(), installFolder)
-	search := slices.Concat([]string{filepath.Join(installed, "bin"), b.shimFolder(), b.pythonShimFolder()}, b.builder.searchPath())
-	goPath, _ := b.builder.ownGoPath(b.work())
-	config.Environment = slices.Concat(config.Environment, goPath, []string{
-		"PATH=" + joinList(search), "GOBIN=" + filepath.Join(installed, "bin"), "CARGO_INSTALL_ROOT=" + installed,
-	})
-	config.Decoder.Env = withLibraries(b.decoder.Env, b.libraries)
+	search := slices.Concat([]string{b.shimFolder(), b.pythonShimFolder()}, b.builder.searchPath())
+	config.Environment = append(config.Environment, "PATH="+joinList(search))
+	if b.scripts[b.builder.goPathLink()].target != "" {
+		config.Environment = append(config.Environment, ownGoPath(b.work())...)
+	}
 	if b.python {
-		config.Decoder.Env = b.withPythonHook(config.Decoder.Env)
+		config.Decoder.Env = b.withPythonHook(b.decoder.Env)
 	}
 	return config
 }
@@ -204,6 +202,11 @@ func (b *Build) wordsFor(c Command) []string {
 // sparesFor returns today's files that the decoder, the round trip or one more command names, and that the release lacks.
 func (b *Build) sparesFor(c Command) tree {
 	paths := b.builder.namedPaths(b.wordsFor(Command{}), b.builder.Folder())
+	for _, name := range b.builder.namedPaths(b.withEnv(nil), b.builder.Folder()) {
+		if slices.Contains(b.builder.today, name) { // A folder in a variable would bring today's library.
+			paths = append(paths, name)
+		}
+	}
 	return b.builder.lackingFiles(append(paths, b.builder.namedPaths(c.Run, c.folder(b.builder))...), b.has)
 }
 

@@ -115,12 +115,7 @@ func (b *Build) controlBuild(ctx context.Context, own, source tree) (err error) 
 // control calls use with a runner that finds the release unusable, and today's scripts intact.
 func (b *Build) control(ctx context.Context, c Command, use func(*runner.Runner)) error {
 	return b.whileSpoiled(ctx, b.spoil(b.built, c).with(b.controlBuilt).with(b.todaysScripts(c)), func() {
-		// A program that is not the release's must not fail only because the release bundles a library that it needs.
-		config := b.config()
-		if delete(config.Decoder.Env, linkerPath); b.decoder.Env[linkerPath] != "" {
-			config.Decoder.Env[linkerPath] = b.decoder.Env[linkerPath]
-		}
-		run := runner.New(config)
+		run := runner.New(b.controlConfig())
 		defer run.Close()
 		use(run)
 	})
@@ -184,31 +179,6 @@ func compare(real, control runResult, again func() (runResult, error)) (verdict,
 	return reached, nil
 }
 
-// checkMoved returns an error if one of a command's stand-ins has the name of a file of the release that today
-// lacks. It is then no new script, but today's version of the release's own code.
-func (b *Build) checkMoved(ctx context.Context, c Command) error {
-	copied := map[string]string{}
-	for _, name := range b.standIns(c) {
-		name = strings.TrimPrefix(name, "src/")
-		if _, inCorpus := cutFolder(name, b.builder.Folder()); !inCorpus || b.builder.Folder() == "." {
-			copied[path.Base(name)] = name
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(b.built)) {
-		old, todays := strings.TrimPrefix(name, "src/"), copied[path.Base(name)]
-		if todays == "" || b.built[name].size == 0 || outsideLibrary(name) ||
-			exists(filepath.Join(b.builder.root, old)) || !b.builder.commitHas(ctx, b.Release, old) {
-			continue
-		}
-		doubt := result.Doubtf("at the release %s, %s (`%s`) would use today's %s, which seems to be the release's %s in a new place",
-			b.Release, c.Name, plain.Command(c.Run...), todays, old)
-		return notReached{error: doubt.With(remedy.Do(fmt.Sprintf(
-			"name the old place with build = [...] or run = [...] in [releases.%q] or in a writer with until = %[1]q, "+
-				"or, if today's file is meant, add overlay = [%q] to [decoder]", b.Name, todays)))}
-	}
-	return nil
-}
-
 // adviceOnHelpers is for a command that failed. It says how to bring along what a script of today's imports.
 func (b *Build) adviceOnHelpers(c Command) string {
 	copied := b.standIns(c)
@@ -237,6 +207,8 @@ func (b *Build) refuse(c Command, v verdict) notReached {
 	case b.seesToday(c.Run):
 		fix = "it names the working tree; write {src} there, and list today's scripts in [decoder], as in " +
 			`overlay = ["tools/dump.py"]`
+	case len(copied) == 0 && len(b.libraryAdvice()) > 0:
+		fix = "if it is meant to load the release's library, add env = { " + strings.Join(b.libraryAdvice(), ", ") + " } to [decoder]; else " + fix
 	case len(copied) > 0:
 		fix = fmt.Sprintf("the release lacks %s, so today's ran in its place; if only later releases can run it, "+
 			`name the first in the command's table, as in since = "v2.0"`, strings.TrimPrefix(copied[0], "src/"))

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -102,21 +101,28 @@ func (b *Builder) statedEnvironment(d manifest.Decoder) map[string]string {
 	return env
 }
 
-// ownGoPath is for a working tree below GOPATH, where a release without modules would import today's packages. It
-// returns the variables and the link that put the release there first.
-func (b *Builder) ownGoPath(work string) (env []string, link tree) {
-	home, _ := os.UserHomeDir()
-	folders := filepath.SplitList(cmp.Or(os.Getenv("GOPATH"), filepath.Join(home, "go")))
-	for _, dir := range folders {
+// goPathLink is for a working tree below GOPATH, where a release without modules would import today's packages.
+// It returns the path of the link by which [ownGoPath] leads to the release instead, or "".
+func (b *Builder) goPathLink() string {
+	for _, dir := range usersGoPath() {
 		if below, err := filepath.Rel(resolved(filepath.Join(dir, "src")), b.root); err == nil && filepath.IsLocal(below) {
-			name := path.Join(".go/src", filepath.ToSlash(below))
-			return []string{
-				"GOPATH=" + joinList(append([]string{filepath.Join(work, ".go")}, folders...)),
-				"GOMODCACHE=" + cmp.Or(os.Getenv("GOMODCACHE"), filepath.Join(folders[0], "pkg/mod")),
-			}, tree{name: {mode: fs.ModeSymlink, target: filepath.FromSlash(strings.Repeat("../", depth(name)) + "src")}}
+			return path.Join(".go/src", filepath.ToSlash(below))
 		}
 	}
-	return nil, nil
+	return ""
+}
+
+func usersGoPath() []string {
+	home, _ := os.UserHomeDir()
+	return filepath.SplitList(cmp.Or(os.Getenv("GOPATH"), filepath.Join(home, "go")))
+}
+
+// ownGoPath returns the variables that put a folder of the release first on GOPATH.
+func ownGoPath(work string) []string {
+	return []string{
+		"GOPATH=" + joinList(append([]string{filepath.Join(work, ".go")}, usersGoPath()...)),
+		"GOMODCACHE=" + cmp.Or(os.Getenv("GOMODCACHE"), filepath.Join(usersGoPath()[0], "pkg/mod")),
+	}
 }
 
 // sharesCargoTarget reports whether a release would build into the folder of today's build. Cargo goes

@@ -3,6 +3,7 @@ package release
 import (
 	"bytes"
 	"debug/buildinfo"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -16,33 +17,51 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/icecore-dev/icecore/corpus/runner"
+	"github.com/icecore-dev/icecore/internal/scratch"
 )
 
 // `go install` and `cargo install` put a project's program on PATH, although its sources have no file of that
 // name. Both record what they built it from.
 
-// installFolder takes what the two install for a release, which would otherwise replace the user's programs.
-const installFolder = "installed"
-
-// checkInstalls returns an error if a build installed the project's own program. A script may then
-// look for it in the user's folder, which has today's.
-func (b *Build) checkInstalls() error {
-	if !b.built[installFolder+"/bin"].mode.IsDir() {
-		return nil
+// protectPrograms runs a build, and returns an error if that installed the project's program in the place of today's.
+// It then puts today's back.
+func (b *Build) protectPrograms(source tree, build func() error) error {
+	before, saved := b.installedFiles(source), filepath.Join(b.lease.Place, "saved")
+	defer scratch.Remove(saved)
+	if err := before.sync(saved); err != nil {
+		return err
 	}
-	names := b.installedBuilds([]string{filepath.Join(b.lease.Dir, builtFolder, installFolder, "bin")})
-	if len(names) == 0 {
-		return nil
+	err := build()
+	for name, now := range b.installedFiles(source) {
+		old, wasThere := before[name]
+		if old.same(now) {
+			continue
+		}
+		err = fmt.Errorf("its build installs %s, where today's belongs; let it install into the release, with "+
+			`env = { GOBIN = "{dir}/bin", CARGO_INSTALL_ROOT = "{dir}", PATH = "{dir}/bin:$PATH" } in [decoder]`, now.source)
+		if old.source = filepath.Join(saved, name); wasThere {
+			err = errors.Join(err, os.Remove(now.source), old.create(now.source))
+		}
 	}
-	return fmt.Errorf("its build installs %s where today's belongs; let it install into the release, with "+
-		`env = { GOBIN = "{dir}/bin", CARGO_INSTALL_ROOT = "{dir}", PATH = "{dir}/bin:$PATH" } in [decoder]`, slices.Min(names))
+	return err
 }
 
-// installedBuilds returns the names of the programs on a search path that were compiled from some version of the project.
-func (b *Build) installedBuilds(search []string) (names []string) {
+// installedFiles returns the files of [Build.installedBuilds], by their names.
+func (b *Build) installedFiles(project tree) tree {
+	files := tree{}
+	for _, name := range b.installedBuilds(project) {
+		if program := runner.LookPath(name, b.tools); program != "" {
+			files[name], _ = describe(resolved(program))
+		}
+	}
+	return files
+}
+
+// installedBuilds returns the names of the programs on PATH that were compiled from some version of a project.
+func (b *Build) installedBuilds(project tree) (names []string) {
 	modules, candidates := map[string]bool{}, map[string]bool{}
 	var crates []byte
-	for name, f := range b.built {
+	for name, f := range project {
 		if base := path.Base(name); base != "go.mod" && base != "Cargo.toml" || outsideLibrary(parent(name)) {
 			continue
 		} else if data, _ := os.ReadFile(f.source); base == "Cargo.toml" {
@@ -51,18 +70,17 @@ func (b *Build) installedBuilds(search []string) (names []string) {
 			modules[own], candidates[path.Base(own)] = true, true
 		}
 	}
-	for _, name := range slices.AppendSeq(slices.Clone(b.builder.today), maps.Keys(b.built)) {
+	for _, name := range slices.AppendSeq(slices.Clone(b.builder.today), maps.Keys(project)) {
 		if path.Ext(name) == ".go" { // A program is named after its folder.
 			candidates[path.Base(parent(name))] = true
 		}
 	}
 	for name := range candidates {
-		program := runner.LookPath(name, []string{"PATH=" + joinList(search)})
-		if info, err := buildinfo.ReadFile(program); err == nil && modules[withoutMajorVersion(info.Main.Path)] {
+		if info, err := buildinfo.ReadFile(runner.LookPath(name, b.tools)); err == nil && modules[withoutMajorVersion(info.Main.Path)] {
 			names = append(names, name)
 		}
 	}
-	for _, dir := range search {
+	for _, dir := range b.builder.searchPath() {
 		var installed struct{ V1 map[string][]string }
 		data, _ := os.ReadFile(filepath.Join(dir, "../.crates.toml"))
 		_ = toml.Unmarshal(data, &installed) // Most folders have no such file.

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"fmt"
 	"maps"
 	"path"
 	"path/filepath"
@@ -10,37 +11,50 @@ import (
 
 // A release's script or program can load its library by name, and get today's installed copy. That passes a control
 // run, since the script is the release's. So the release's own libraries come first where such names are looked up.
+// They do not in a control run, where today's installed program must not fail because the release bundles one.
 
-// linkerPath is the dynamic linker's search path.
-const linkerPath = "LD_LIBRARY_PATH"
-
-// libraryPaths returns, for each search path, the folders in which the files have libraries.
-func (b *Build) libraryPaths(files tree) map[string][]string {
-	paths := map[string][]string{}
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		variable, dir := libraryOf(name)
-		full := filepath.Join(b.work(), dir)
-		if variable != "" && !slices.Contains(paths[variable], full) && !outsideLibrary(dir) && !files.isDependency(name) {
-			paths[variable] = append(paths[variable], full)
+// libraryPaths returns, for each search path, the folders of a build that have its libraries.
+func libraryPaths(checkout, built tree) map[string][]string {
+	gems, places := map[string]bool{}, map[string]int{}
+	for name := range built {
+		if path.Ext(name) == ".gemspec" {
+			gems[parent(name)] = true
+		} else if isSharedLibrary(name) && checkout[name] == (file{}) {
+			places[path.Base(name)]++
 		}
 	}
+	paths := map[string][]string{}
+	add := func(variable, dir string) {
+		if !slices.Contains(paths[variable], dir) && !outsideLibrary(dir) && !built.isDependency(dir+"/file") {
+			paths[variable] = append(paths[variable], dir)
+		}
+	}
+	var doubtful []string
+	for _, name := range slices.Sorted(maps.Keys(built)) {
+		switch above, _, inLib := strings.Cut(name, "/lib/"); {
+		case inLib && path.Ext(name) == ".pm":
+			add("PERL5LIB", above+"/lib")
+		case inLib && gems[above]:
+			add("RUBYLIB", above+"/lib")
+		case isSharedLibrary(name) && checkout[name] == file{} && places[path.Base(name)] == 1:
+			add("LD_LIBRARY_PATH", parent(name))
+		case isSharedLibrary(name): // Only a program knows which of several it means.
+			doubtful = append(doubtful, parent(name))
+		}
+	}
+	paths["LD_LIBRARY_PATH"] = slices.DeleteFunc(paths["LD_LIBRARY_PATH"], func(dir string) bool { return slices.Contains(doubtful, dir) })
 	for _, folders := range paths { // The project's own lib comes before that of a part.
 		slices.SortStableFunc(folders, func(a, b string) int { return depth(a) - depth(b) })
 	}
 	return paths
 }
 
-func depth(name string) int { return strings.Count(filepath.ToSlash(name), "/") }
-
-// libraryOf returns the search path and the folder through which a file is loaded, or "" if it is no library.
-func libraryOf(name string) (variable, dir string) {
-	if base := path.Base(name); strings.HasPrefix(base, "lib") && strings.Contains(base+".", ".so.") {
-		return linkerPath, parent(name)
-	} else if above, _, ok := strings.Cut(name, "/lib/"); ok {
-		return map[string]string{".rb": "RUBYLIB", ".pm": "PERL5LIB"}[path.Ext(name)], above + "/lib"
-	}
-	return "", ""
+func isSharedLibrary(name string) bool {
+	base := path.Base(name)
+	return strings.HasPrefix(base, "lib") && strings.Contains(base+".", ".so.")
 }
+
+func depth(name string) int { return strings.Count(name, "/") }
 
 // notLibraries are the folders whose packages are not the project's library, whatever they are called.
 var notLibraries = strings.Fields("t test tests testdata spec examples docs benchmarks vendor third_party node_modules")
@@ -52,12 +66,30 @@ func outsideLibrary(dir string) bool {
 	})
 }
 
-// withLibraries returns the variables with the folders added, after any that the user stated.
-func withLibraries(env map[string]string, paths map[string][]string) map[string]string {
+// withLibraries returns the variables with the release's libraries added, after any that the user stated.
+func (b *Build) withLibraries(env map[string]string) map[string]string {
 	all := map[string]string{}
 	maps.Copy(all, env)
-	for variable, folders := range paths {
-		all[variable] = joinList(append(filepath.SplitList(env[variable]), folders...))
+	for variable, folders := range b.record.Libraries {
+		for _, dir := range folders {
+			all[variable] = joinList(append(filepath.SplitList(all[variable]), filepath.Join(b.work(), dir)))
+		}
 	}
 	return all
+}
+
+// libraryAdvice returns the keys for env that state where the libraries are, so that a control run has them too.
+func (b *Build) libraryAdvice() (keys []string) {
+	for _, variable := range slices.Sorted(maps.Keys(b.record.Libraries)) {
+		if folders := b.record.Libraries[variable]; len(folders) > 0 && b.decoder.Env[variable] == "" {
+			keys = append(keys, fmt.Sprintf("%s = %q", variable, withPlaceholder(folders[0])))
+		}
+	}
+	return keys
+}
+
+// withPlaceholder returns a path of a build as a command names it.
+func withPlaceholder(name string) string {
+	top, below, _ := strings.Cut(name, "/")
+	return path.Join(map[string]string{"src": "{src}", "out": "{dir}"}[top], below)
 }

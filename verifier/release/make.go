@@ -33,6 +33,8 @@ type record struct {
 	// SparesDigest is that of the contents of Spares.
 	SparesDigest string
 	Locks        map[string][]byte
+	// Libraries is the result of [libraryPaths].
+	Libraries map[string][]string
 }
 
 // load reads a build from the cache, and reports whether it is whole and has today's spares and lock files.
@@ -82,15 +84,22 @@ func (b *Build) make(ctx context.Context) error {
 	}
 	if len(b.decoder.Build) > 0 {
 		b.builder.logf("building %s", b.Release)
-		b.libraries = b.libraryPaths(source)
-		if err := errors.Join(b.hookPython(source, true), b.controlBuild(ctx, own, source)); err != nil {
+		if err := b.protectPrograms(source, func() error { return b.compile(ctx, own, source) }); err != nil {
 			return err
 		}
-		if err := b.runToEnd(ctx, b.decoder.Build, b.builder.folder); err != nil {
-			return fmt.Errorf("the decoder does not build: %w", err)
-		}
 	}
-	return b.keep(todays)
+	return b.keep(source, todays)
+}
+
+func (b *Build) compile(ctx context.Context, own, source tree) error {
+	if err := errors.Join(b.hookPython(source, true), b.controlBuild(ctx, own, source)); err != nil {
+		return err
+	}
+	b.record.Libraries = libraryPaths(source, source)
+	if err := b.runToEnd(ctx, b.decoder.Build, b.builder.folder); err != nil {
+		return fmt.Errorf("the decoder does not build: %w", err)
+	}
+	return nil
 }
 
 func (b *Build) fetch(ctx context.Context) error {
@@ -107,14 +116,14 @@ func (b *Build) fetch(ctx context.Context) error {
 }
 
 // keep copies the build into the cache.
-func (b *Build) keep(todays tree) error {
+func (b *Build) keep(source, todays tree) error {
 	built, errBuilt := scan(b.work())
 	control, errControl := scan(filepath.Join(b.lease.Dir, controlFolder))
 	maps.DeleteFunc(built, func(_ string, f file) bool { return f.mode&fs.ModeType&^(fs.ModeDir|fs.ModeSymlink) != 0 })
 	// A file of today's that the build replaced is the release's own.
 	replaced := func(name string) bool { return !built[name].same(todays[name]) }
 	b.record.Todays, b.record.Spares = slices.DeleteFunc(b.record.Todays, replaced), slices.DeleteFunc(b.record.Spares, replaced)
-	b.record.SparesDigest = b.sparesDigest(built)
+	b.record.SparesDigest, b.record.Libraries = b.sparesDigest(built), libraryPaths(source, built)
 	b.record.Digest = built.digest(false) + control.digest(false)
 	data, err := json.Marshal(b.record)
 	return errors.Join(errBuilt, errControl, err, built.sync(filepath.Join(b.lease.Dir, builtFolder)),

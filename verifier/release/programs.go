@@ -34,7 +34,7 @@ func (b *Build) writeShims() error {
 		shims[path.Base(name)] = fmt.Sprintf("%s >%s\n%s >&2\nexit 127", plain.Command("echo", name), plain.Command(b.trapFile()),
 			plain.Command("echo", runner.LookPath(path.Base(name), b.tools)+" is not the release's program"))
 	}
-	for _, name := range b.installedBuilds(b.builder.searchPath()) {
+	for _, name := range b.installedBuilds(b.built) {
 		trap(name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(b.built)) {
@@ -106,8 +106,8 @@ func (b *Build) askShims(c Command) error {
 	installed := runner.LookPath(path.Base(name), b.tools)
 	why, own := "which is built from some version of this project", "{dir}/"+name
 	fix := "let build make " + own + ", and add"
-	if top, below, ok := strings.Cut(name, "/"); ok {
-		own = path.Join(map[string]string{"src": "{src}", "out": "{dir}"}[top], below)
+	if strings.Contains(name, "/") {
+		own = withPlaceholder(name)
 		why, fix = "although the release has its own "+own, "add"
 	}
 	doubt := result.Doubtf("at the release %s, %s (`%s`) started %s, %s", b.Release, c.Name, plain.Command(c.Run...), installed, why)

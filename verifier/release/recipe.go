@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -50,8 +51,9 @@ func (b *Builder) recipeOf(ctx context.Context, r Release, compile bool) (p reci
 		return p, err
 	}
 	p.scripts = maps.Clone(p.overlay)
-	if _, link := b.ownGoPath(""); runtime.GOOS != "windows" { // There, making a link needs a privilege.
-		maps.Copy(p.scripts, link)
+	if link := b.goPathLink(); link != "" && runtime.GOOS != "windows" && // There, making a link needs a privilege.
+		(!b.commitHas(ctx, r, "go.mod") || p.decoder.Env["GO111MODULE"] != "" || mentions(b.allCommands(&p), "GO111MODULE")) {
+		p.scripts[link] = file{mode: fs.ModeSymlink, target: strings.Repeat("../", depth(link)) + "src"}
 	}
 	if len(p.buildWords()) > 0 {
 		maps.Copy(p.scripts, b.ownEnvironment())

@@ -1,13 +1,15 @@
 package release
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/icecore-dev/icecore/corpus/runner"
 )
 
 // A release's build must leave the user's virtual environment alone. The hook stops an installer that is written in
@@ -15,15 +17,15 @@ import (
 
 const sitePackages = "{Lib,lib/python*}/site-packages"
 
-// ownEnvironment returns an empty virtual environment that has the interpreter of the first one on PATH, and
-// falls back on its packages. It is nil if PATH has none.
+// ownEnvironment returns an empty virtual environment that has the interpreter of the active one, and
+// falls back on its packages. It is nil if none is active.
 func (b *Builder) ownEnvironment() tree {
-	search := b.searchPath()
-	i := slices.IndexFunc(search, func(dir string) bool { return exists(filepath.Join(dir, "../pyvenv.cfg")) })
-	if i < 0 {
+	tools := b.toolEnvironment()
+	python := cmp.Or(runner.LookPath("python3", tools), runner.LookPath("python", tools))
+	users, files := filepath.Dir(filepath.Dir(python)), tree{}
+	if python == "" || !exists(filepath.Join(users, "pyvenv.cfg")) {
 		return nil
 	}
-	users, files := filepath.Dir(search[i]), tree{}
 	names, _ := doublestar.Glob(os.DirFS(users), "{pyvenv.cfg,{bin,Scripts}/python*}") // The pattern is valid.
 	for _, name := range names {
 		files[".venv/"+name], _ = describe(filepath.Join(users, name))
