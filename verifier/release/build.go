@@ -129,7 +129,7 @@ func (b *Build) makeWorkDir() error { return git.MakeFolder(b.src(), b.builder.f
 // config says how every command of the release is started, except in a control run.
 func (b *Build) config() runner.Config {
 	config := b.controlConfig()
-	config.Decoder.Env = b.withLibraries(config.Decoder.Env)
+	config.Decoder.Env = b.withLibraries(config.Decoder.Env, notInControl...)
 	return config
 }
 
@@ -146,8 +146,9 @@ func (b *Build) controlConfig() runner.Config {
 	if b.scripts[b.builder.goPathLink()].target != "" {
 		config.Environment = append(config.Environment, ownGoPath(b.work())...)
 	}
+	config.Decoder.Env = b.withLibraries(b.decoder.Env, "RUBYLIB")
 	if b.python {
-		config.Decoder.Env = b.withPythonHook(b.decoder.Env)
+		config.Decoder.Env = b.withPythonHook(config.Decoder.Env)
 	}
 	return config
 }

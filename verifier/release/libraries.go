@@ -11,7 +11,9 @@ import (
 
 // A release's script or program can load its library by name, and get today's installed copy. That passes a control
 // run, since the script is the release's. So the release's own libraries come first where such names are looked up.
-// They do not in a control run, where today's installed program must not fail because the release bundles one.
+// In a control run only gems do, since today's installed program must not fail on a library that the release merely bundles.
+
+var notInControl = []string{"PERL5LIB", "LD_LIBRARY_PATH"}
 
 // libraryPaths returns, for each search path, the folders of a build that have its libraries.
 func libraryPaths(checkout, built tree) map[string][]string {
@@ -66,12 +68,12 @@ func outsideLibrary(dir string) bool {
 	})
 }
 
-// withLibraries returns the variables with the release's libraries added, after any that the user stated.
-func (b *Build) withLibraries(env map[string]string) map[string]string {
+// withLibraries returns the variables with the release's libraries added to some search paths, after any that the user stated.
+func (b *Build) withLibraries(env map[string]string, variables ...string) map[string]string {
 	all := map[string]string{}
 	maps.Copy(all, env)
-	for variable, folders := range b.record.Libraries {
-		for _, dir := range folders {
+	for _, variable := range variables {
+		for _, dir := range b.record.Libraries[variable] {
 			all[variable] = joinList(append(filepath.SplitList(all[variable]), filepath.Join(b.work(), dir)))
 		}
 	}
@@ -80,7 +82,7 @@ func (b *Build) withLibraries(env map[string]string) map[string]string {
 
 // libraryAdvice returns the keys for env that state where the libraries are, so that a control run has them too.
 func (b *Build) libraryAdvice() (keys []string) {
-	for _, variable := range slices.Sorted(maps.Keys(b.record.Libraries)) {
+	for _, variable := range notInControl {
 		if folders := b.record.Libraries[variable]; len(folders) > 0 && b.decoder.Env[variable] == "" {
 			keys = append(keys, fmt.Sprintf("%s = %q", variable, withPlaceholder(folders[0])))
 		}
