@@ -9,6 +9,11 @@ import (
 	"strconv"
 )
 
+// exponentBits is the size of the signed integer that an exponent must fit, as written and in the canonical form.
+const exponentBits = 62
+
+var errExponent = fmt.Errorf("the exponent of a number is %w of 2^%d", errLimit, exponentBits-1)
+
 // appendNumber appends the canonical form of a valid JSON number. It works on the
 // digits, never through a float, so none is lost. A number that is the shortest
 // form of a float64 comes out as JavaScript prints it.
@@ -20,8 +25,8 @@ func appendNumber(out, raw []byte) ([]byte, error) {
 	var exponent int64
 	if at := bytes.IndexAny(unsigned, "eE"); at >= 0 {
 		var err error
-		if exponent, err = strconv.ParseInt(string(unsigned[at+1:]), 10, 62); err != nil {
-			return nil, fmt.Errorf("the exponent of a number is %w of 2^61", errLimit)
+		if exponent, err = strconv.ParseInt(string(unsigned[at+1:]), 10, exponentBits); err != nil {
+			return nil, errExponent
 		}
 		unsigned = unsigned[:at]
 	}
@@ -45,6 +50,8 @@ func appendNumber(out, raw []byte) ([]byte, error) {
 		return append(append(out, digits...), zeros(point-count)...), nil
 	case -6 < point && point <= 0:
 		return append(append(append(out, "0."...), zeros(-point)...), digits...), nil
+	case point-1 < -1<<(exponentBits-1) || point-1 >= 1<<(exponentBits-1):
+		return nil, errExponent
 	}
 	if out = append(out, digits[0]); count > 1 {
 		out = append(append(out, '.'), digits[1:]...)

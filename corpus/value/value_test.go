@@ -76,6 +76,29 @@ func TestLimits(t *testing.T) {
 	require.ErrorContains(t, err, "exponent")
 }
 
+func TestWhatIsAcceptedAtTheLimitsCanBeReadAgain(t *testing.T) {
+	accepted, refused := 0, 0
+	for _, digits := range []string{"0", "1", "-100", "12.5", "0.001", "1000.000"} {
+		for _, limit := range []int64{-1 << 61, 1 << 61} {
+			for exponent := limit - 5; exponent <= limit+5; exponent++ {
+				text := fmt.Sprintf("[%se%d]", digits, exponent)
+				v, err := New([]byte(text), nil)
+				if err != nil {
+					require.ErrorContains(t, err, "limit of 2^61", text)
+					refused++
+					continue
+				}
+				again, err := Stored(v.Snapshot(), false)
+				require.NoError(t, err, text)
+				assert.Equal(t, v.Digest(), again.Digest(), text)
+				accepted++
+			}
+		}
+	}
+	assert.Positive(t, accepted)
+	assert.Positive(t, refused)
+}
+
 func seeded(t *testing.T) {
 	require.NoError(t, flag.Set("rapid.seed", "1"))
 	require.NoError(t, flag.Set("rapid.checks", "2000"))
