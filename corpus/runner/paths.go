@@ -2,7 +2,10 @@ package runner
 
 import (
 	"bytes"
+	"fmt"
+	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -13,6 +16,15 @@ func tempEnv(scratch string) []string {
 	return []string{"TMPDIR=" + scratch, "TMP=" + scratch, "TEMP=" + scratch}
 }
 
+// workerTemp matches a worker's temporary folder, once the scratch folder has been replaced.
+var workerTemp = regexp.MustCompile(`\{tmp\}[\\/]+w\d{9}`)
+
+// newWorkerTemp makes a temporary folder for one worker, so that no state reaches it from another.
+func (r *Runner) newWorkerTemp() (string, error) {
+	dir := filepath.Join(r.scratch, fmt.Sprintf("w%09d", r.copies.Add(1)))
+	return dir, os.Mkdir(dir, 0o700)
+}
+
 // tidy makes a message the same on every run and machine.
 func (r *Runner) tidy(message string, private *privateCopy) string {
 	if message == "" {
@@ -21,7 +33,8 @@ func (r *Runner) tidy(message string, private *privateCopy) string {
 	if private.dir != "" {
 		message = r.replacePaths(message, private.path(), private.fixture.Name, private.dir, "{tmp}")
 	}
-	return strings.TrimSpace(strings.ToValidUTF8(strings.ReplaceAll(r.scrub.Replace(message), "\r\n", "\n"), "\ufffd"))
+	message = workerTemp.ReplaceAllLiteralString(r.scrub.Replace(message), "{tmp}")
+	return strings.TrimSpace(strings.ToValidUTF8(strings.ReplaceAll(message, "\r\n", "\n"), "\ufffd"))
 }
 
 // withoutTempPaths leaves only the file's name of the private copy's path, and puts
@@ -34,7 +47,7 @@ func (r *Runner) withoutTempPaths(value []byte, private *privateCopy) []byte {
 	if private.dir != "" {
 		pairs = append([]string{private.dir + string(filepath.Separator), "", private.dir, "{tmp}"}, pairs...)
 	}
-	return []byte(r.replacePaths(string(value), pairs...))
+	return workerTemp.ReplaceAllLiteral([]byte(r.replacePaths(string(value), pairs...)), []byte("{tmp}"))
 }
 
 // replacePaths takes pairs of an absolute path and its replacement. It also finds a path

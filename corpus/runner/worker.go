@@ -19,6 +19,7 @@ import (
 	"github.com/icecore-dev/icecore/decoder"
 	"github.com/icecore-dev/icecore/internal/fault"
 	"github.com/icecore-dev/icecore/internal/plain"
+	"github.com/icecore-dev/icecore/internal/scratch"
 )
 
 // graceTime is how long a worker gets to exit, once it has reason to.
@@ -32,6 +33,7 @@ var (
 // worker is one running decoder that speaks the worker protocol.
 type worker struct {
 	*process.Process
+	temp     string
 	mode     decoder.Mode
 	requests *bufio.Writer
 	answers  *bufio.Reader
@@ -50,12 +52,20 @@ type greeting struct {
 
 func (r *Runner) startWorker(ctx context.Context) (*worker, error) {
 	d := &r.config.Decoder
-	p, err := process.Start(r.command(d.Run))
+	temp, err := r.newWorkerTemp()
 	if err != nil {
+		return nil, err
+	}
+	command := r.command(d.Run)
+	copy(command.Env, tempEnv(temp)) // The runner's own come first, so that the decoder's env can override them.
+	p, err := process.Start(command)
+	if err != nil {
+		scratch.Remove(temp)
 		return nil, err
 	}
 	w := &worker{
 		Process:  p,
+		temp:     temp,
 		requests: bufio.NewWriterSize(p.Stdin, 64<<10),
 		answers:  bufio.NewReaderSize(p.Stdout, 64<<10),
 		maxLine:  d.MaxOutput.Value(),
@@ -147,10 +157,11 @@ func (r *Runner) ask(ctx context.Context, in **worker, req *request) (o Observat
 	return o, nil
 }
 
-// Close kills the worker, and ends all reads and writes.
+// Close kills the worker, ends all reads and writes, and removes its temporary folder.
 func (w *worker) Close() {
 	w.watchdog.dismiss()
 	w.Process.Close()
+	scratch.Remove(w.temp)
 }
 
 // send writes a request. The content is nil unless the fixture must be streamed.
