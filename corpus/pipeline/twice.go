@@ -34,8 +34,8 @@ import (
 const (
 	// smallBatch is the largest number of files that are each read alone in any case.
 	smallBatch = 16
-	// readAlone is how many files of a larger batch are read alone.
-	readAlone = 4
+	// Of a larger batch, this many evenly spaced files are read alone, and this many of the smallest.
+	spacedAlone, smallestAlone = 4, 3
 	// filesPerWorker keeps a machine with many cores from starting a worker for every few files.
 	filesPerWorker = 25
 	// maxLoaded is the size of the largest file that is sent from memory.
@@ -55,6 +55,7 @@ type batch struct {
 // readAhead is a file's first reading.
 type readAhead struct {
 	file       runner.Fixture
+	size       int // It is 0 for a file that was not loaded.
 	first      runner.Reading
 	start, end time.Time
 	// The value lies at these offsets of the batch's values, and has this digest.
@@ -111,7 +112,9 @@ func (b *batch) readAhead(ctx context.Context, reader runner.Reader, k judge.Cas
 		defer opts.Progress()
 		a := &all[i]
 		a.file, a.start = b.files[i], time.Now()
-		a.first, err = reader.Read(ctx, loaded(a.file), first)
+		file := loaded(a.file)
+		a.size = len(file.Data)
+		a.first, err = reader.Read(ctx, file, first)
 		a.end, a.digest = time.Now(), value.Value{Bytes: a.first.Value}.Digest()
 		storing.Lock()
 		defer storing.Unlock()
@@ -131,15 +134,33 @@ func (b *batch) readAhead(ctx context.Context, reader runner.Reader, k judge.Cas
 	if err != nil {
 		return err
 	}
-	// The files at both ends were each the first that some worker read.
-	err = parallel.Each(ctx, readAlone, jobs, func(ctx context.Context, _, i int) error {
-		return b.compare(ctx, reader, &k, &all[(i+1)*n/(readAlone+1)], runner.ReadOptions{Again: true, Alone: true})
+	alone := chooseAlone(all)
+	err = parallel.Each(ctx, len(alone), jobs, func(ctx context.Context, _, i int) error {
+		return b.compare(ctx, reader, &k, alone[i], runner.ReadOptions{Again: true, Alone: true})
 	})
 	b.ahead = make(map[string]*readAhead, n)
 	for i := range all {
 		b.ahead[all[i].file.Name] = &all[i]
 	}
 	return errors.Join(err, runner.Settle(ctx, reader))
+}
+
+// chooseAlone returns the files of a large batch that are read alone. Those at both ends were each
+// the first that some worker read. The smallest readable ones are the likeliest to lack
+// something that other files supplied.
+func chooseAlone(all []readAhead) []*readAhead {
+	var spaced, smallest []*readAhead
+	for i := range spacedAlone {
+		spaced = append(spaced, &all[(i+1)*len(all)/(spacedAlone+1)])
+	}
+	for i := range all {
+		if a := &all[i]; a.size > 0 && a.first.Outcome == decoder.Readable && !slices.Contains(spaced, a) {
+			smallest = append(smallest, a)
+			slices.SortStableFunc(smallest, func(a, b *readAhead) int { return a.size - b.size })
+			smallest = smallest[:min(len(smallest), smallestAlone)]
+		}
+	}
+	return append(spaced, smallest...)
 }
 
 // loaded returns a small file with its bytes, which are quicker to send than a stream.
