@@ -8,10 +8,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/signal"
 	"regexp"
 	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -29,7 +31,16 @@ const interrupted = 130
 func main() {
 	// Unless one of its processors is idle, the runtime takes a job's away while that waits for a worker's answer.
 	runtime.GOMAXPROCS(parallel.Cores + 1)
+	limitMemory()
 	os.Exit(run(os.Args[1:]))
+}
+
+// limitMemory makes the garbage collector work harder from half of the system's limit. The other half is
+// for the threads' stacks, for gaps in the heap, and for what is allocated before a collection ends.
+func limitMemory() {
+	if limit := memoryCap(); limit < math.MaxInt64 && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(limit / 2)
+	}
 }
 
 // exclusiveFlags matches cobra's hard-to-read error for two flags that exclude each other.
