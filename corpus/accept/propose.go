@@ -1,7 +1,6 @@
 package accept
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"strings"
@@ -116,9 +115,6 @@ func newProposal(c *corpus.Corpus, item *pipeline.Item) *Proposal {
 		p.Result = report.NewResult(c.Name, item.Path, *item.Snapshot)
 	}
 	p.Result.Gap = o.Gap
-	if bytes.Equal(o.First.Value, o.Second.Value) {
-		p.readings.Second.Value = o.First.Value // One copy is enough.
-	}
 	p.Signature = signature(o)
 	readings := p.readings
 	readings.NoHint = true // Whether the message is stable is left for when the hint is known.

@@ -100,8 +100,6 @@ func Show(c *corpus.Corpus, fixture string) (*report.Detail, error) {
 	}
 	detail := &report.Detail{Row: row(c, corpus.Item{Path: fixture, Entry: e}, gaps), Commit: c.Settings.Releases[e.Release].Commit}
 	expected, _, err := c.Expected(fixture, e)
-	if v := expected.Snapshot; v != nil {
-		detail.Snapshot, detail.SnapshotIsJSON = v.Snapshot(), v.JSON
-	}
+	detail.Snapshot = expected.Snapshot
 	return detail, err
 }

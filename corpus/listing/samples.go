@@ -48,10 +48,8 @@ func ShowSample(c *corpus.Corpus, path string) (*report.Detail, error) {
 			c.Name, path, plain.Command("icecore", "check", c.Name, "--run", manifest.SamplesDir, "--verbose"))
 	}
 	reference, err := c.Reference(s)
-	detail := &report.Detail{Row: sampleRow(c, s)}
-	if detail.Sample.Expected = reference.From; reference.Snapshot != nil {
-		detail.Snapshot, detail.SnapshotIsJSON = reference.Snapshot.Snapshot(), reference.Snapshot.JSON
-	}
+	detail := &report.Detail{Row: sampleRow(c, s), Snapshot: reference.Snapshot}
+	detail.Sample.Expected = reference.From
 	return detail, err
 }
 
@@ -115,11 +113,7 @@ func acceptedSamples(c *corpus.Corpus) (details []*report.Detail, err error) {
 			return nil, fault.Refused.Errorf("%s is %s: %s\n%s",
 				c.Display(path), damage.Status, damage.Actual, damage.Remedy)
 		}
-		detail := &report.Detail{Row: sampleRow(c, s)}
-		if v := expected.Snapshot; v != nil {
-			detail.Snapshot, detail.SnapshotIsJSON = v.Snapshot(), v.JSON
-		}
-		details = append(details, detail)
+		details = append(details, &report.Detail{Row: sampleRow(c, s), Snapshot: expected.Snapshot})
 	}
 	return details, err
 }

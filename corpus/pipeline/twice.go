@@ -246,6 +246,9 @@ func (o *Outcome) readSecond(ctx context.Context, item *Item) (err error) {
 		return err
 	}
 	o.second, err = item.open(ctx, o.Reader, runner.ReadOptions{Again: true, Alone: true})
+	if bytes.Equal(o.second.First.Value, o.First.Value) {
+		o.second.First.Value = o.First.Value // One copy is enough.
+	}
 	o.Second = o.second.First
 	return err
 }

@@ -1,6 +1,9 @@
 package report
 
 import (
+	"bufio"
+	"bytes"
+	"cmp"
 	"io"
 
 	"github.com/go-json-experiment/json"
@@ -68,9 +71,31 @@ func (r *Report) writeJSON(w io.Writer) error {
 
 // encodeJSON writes one document on one line. A file name need not be UTF-8.
 func encodeJSON(w io.Writer, doc any) error {
-	text, err := json.Marshal(doc, jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
-	if err == nil {
-		_, err = w.Write(plain.JSONLine(text))
+	out := bufio.NewWriterSize(w, 64<<10)
+	// Names are unique already, and checking that would keep all those of a large value.
+	err := json.MarshalWrite(logSafe{out}, doc, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), json.Deterministic(true))
+	return cmp.Or(err, out.WriteByte('\n'), out.Flush())
+}
+
+// logSafe applies [plain.JSON] to what an encoder writes, which is always whole tokens.
+type logSafe struct{ io.Writer }
+
+func (w logSafe) Write(tokens []byte) (int, error) {
+	_, err := w.Writer.Write(plain.JSON(tokens))
+	return len(tokens), err
+}
+
+// streamed is valid JSON that is encoded token by token, so that the encoder need not keep it all.
+type streamed []byte
+
+func (s streamed) MarshalJSONTo(out *jsontext.Encoder) error {
+	for in := jsontext.NewDecoder(bytes.NewBuffer(s), jsontext.AllowDuplicateNames(true)); ; {
+		token, err := in.ReadToken()
+		if err == nil {
+			err = out.WriteToken(token)
+		}
+		if err != nil || in.StackDepth() == 0 {
+			return err
+		}
 	}
-	return err
 }

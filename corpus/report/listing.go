@@ -9,10 +9,9 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/icecore-dev/icecore/corpus/manifest"
 	"github.com/icecore-dev/icecore/corpus/report/internal/layout"
+	"github.com/icecore-dev/icecore/corpus/value"
 	"github.com/icecore-dev/icecore/internal/fault"
 	"github.com/icecore-dev/icecore/internal/plain"
 	"github.com/icecore-dev/icecore/internal/result"
@@ -124,21 +123,22 @@ type Detail struct {
 	// Releases are all those that the fixture stands for, if there is more than one.
 	Releases []string `json:"releases,omitempty"`
 	// Snapshot is the expected value, if the corpus keeps it.
-	Snapshot       []byte `json:"-"`
-	SnapshotIsJSON bool   `json:"-"`
+	Snapshot *value.Value `json:"-"`
 }
 
 type jsonDetail struct {
 	*Detail
-	Value  jsontext.Value `json:"value,omitzero"`
-	Output []byte         `json:"output_base64,omitzero"`
+	Value  streamed `json:"value,omitzero"`
+	Output []byte   `json:"output_base64,omitzero"`
 }
 
 func (d *Detail) json() jsonDetail {
-	if d.SnapshotIsJSON {
-		return jsonDetail{Detail: d, Value: d.Snapshot}
+	if d.Snapshot == nil {
+		return jsonDetail{Detail: d}
+	} else if d.Snapshot.JSON {
+		return jsonDetail{Detail: d, Value: d.Snapshot.Text()}
 	}
-	return jsonDetail{Detail: d, Output: d.Snapshot}
+	return jsonDetail{Detail: d, Output: d.Snapshot.Text()}
 }
 
 // Write writes the fixture as text or as JSON.
@@ -175,6 +175,10 @@ func (d *Detail) Write(w io.Writer, format Format, style Style) error {
 	}
 	t := layout.NewText(w, style)
 	fmt.Fprintln(t, t.Bold(path.Join(d.Corpus, d.Path)))
-	t.Parts("  ", len("empty folders:"), slices.Concat(parts, changes, layout.Parts("value", strings.TrimSuffix(string(d.Snapshot), "\n"))))
+	const width = len("empty folders:")
+	t.Parts("  ", width, slices.Concat(parts, changes))
+	if d.Snapshot != nil {
+		t.LongPart("  ", width, "value", d.Snapshot.Snapshot())
+	}
 	return t.Flush()
 }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/icecore-dev/icecore/corpus/manifest"
 	"github.com/icecore-dev/icecore/corpus/report/internal/layout"
 )
@@ -27,8 +25,8 @@ type jsonSample struct {
 	Path   string         `json:"path"`
 	Gaps   []manifest.Gap `json:"gaps,omitempty"`
 	*Sample
-	Value  jsontext.Value `json:"value,omitzero"`
-	Output []byte         `json:"output_base64,omitzero"`
+	Value  streamed `json:"value,omitzero"`
+	Output []byte   `json:"output_base64,omitzero"`
 }
 
 func (d *Detail) jsonSample() jsonSample {

@@ -28,7 +28,7 @@ func canonicalize(text []byte, ignore *place) ([]byte, error) {
 	c := canonicalizer{
 		text: text,
 		in:   jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true)),
-		out:  make([]byte, 0, size+1),
+		out:  newBuffer(size + 1),
 	}
 	if err := c.value(ignore, 0); err != nil {
 		return nil, err

@@ -16,6 +16,8 @@ import (
 	"encoding/hex"
 	"errors"
 	"math"
+	"runtime"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -65,8 +67,8 @@ func (r *Rules) ReadCanonical(output []byte) (Value, error) {
 func Stored(snapshot []byte, exact bool) (Value, error) { return read(snapshot, nil, exact) }
 
 func read(output []byte, ignore *place, exact bool) (Value, error) {
-	text, err := output, error(nil)
-	if ignore != nil || !IsCanonical(output) {
+	text, err := bytes.TrimSuffix(output, []byte("\n")), error(nil)
+	if ignore != nil || !IsCanonical(text) {
 		text, err = canonicalize(output, ignore)
 	}
 	if errors.Is(err, errLimit) {
@@ -110,26 +112,71 @@ func HasDigest(text []byte, digest string) bool { return Value{Bytes: text}.Dige
 // FitsSnapshot reports whether the value's snapshot is small enough to be read again.
 func (v Value) FitsSnapshot() bool { return max(len(v.Bytes), len(v.exact)) < MaxSnapshot }
 
+// Text returns the exact form if the value has one, and otherwise the canonical form.
+func (v Value) Text() []byte {
+	if v.hasExact {
+		return v.exact
+	}
+	return v.Bytes
+}
+
 // Snapshot returns the content of the value's snapshot file. JSON has one field on each
 // line, so that a reviewer's diff is small. An exact value or any other is unchanged.
 func (v Value) Snapshot() []byte {
-	if v.hasExact {
-		return v.exact
-	} else if !v.JSON {
-		return v.Bytes
+	if v.hasExact || !v.JSON {
+		return v.Text()
+	} else if !indentable(v.Bytes) {
+		return append(append(newBuffer(len(v.Bytes)+1), v.Bytes...), '\n')
 	}
-	text := jsontext.Value(bytes.Clone(v.Bytes))
-	if indentable(v.Bytes) {
-		_ = text.Indent(jsontext.WithIndent("  ")) // The canonical form is valid JSON.
+	size := 0 // A buffer that grew in steps would take several times the memory.
+	indent(v.Bytes, func(part, gap []byte) { size += len(part) + len(gap) })
+	text := newBuffer(size)
+	indent(v.Bytes, func(part, gap []byte) { text = append(append(text, part...), gap...) })
+	return text
+}
+
+// newBuffer returns an empty buffer. It collects the garbage before it makes a large one, which
+// can then take the place of earlier ones. The runtime would do that only afterwards.
+func newBuffer(size int) []byte {
+	if size > 16<<20 {
+		runtime.GC()
 	}
-	return append(text, '\n')
+	return make([]byte, 0, size)
+}
+
+var lineStart = []byte("\n" + strings.Repeat("  ", maxIndent))
+
+// indent calls write with each part of indentable canonical JSON, and the white space that follows it.
+func indent(text []byte, write func(part, gap []byte)) {
+	from, depth := 0, 0
+	for i := 0; i < len(text)-1; i++ {
+		switch text[i] {
+		case '"':
+			i += valueLen(text[i:]) - 1
+		case ':':
+			write(text[from:i+1], lineStart[1:2])
+			from = i + 1
+		}
+		opens, closes := isContainer(text[i:]), i+1 < len(text) && (text[i+1] == '}' || text[i+1] == ']')
+		switch {
+		case opens && !closes:
+			depth++
+		case closes && !opens:
+			depth--
+		case text[i] != ',':
+			continue
+		}
+		write(text[from:i+1], lineStart[:1+2*depth])
+		from = i + 1
+	}
+	write(text[from:], lineStart[:1])
 }
 
 // indentable reports whether JSON is shallow enough to indent, and would fit in a
 // snapshot even with a line for every token.
 func indentable(text []byte) bool {
 	size := len(text)
-	for in := jsontext.NewDecoder(bytes.NewBuffer(text)); ; {
+	for in := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true)); ; {
 		if _, err := in.ReadToken(); err != nil {
 			return true
 		}

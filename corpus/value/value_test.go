@@ -1,6 +1,7 @@
 package value
 
 import (
+	"bytes"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -97,6 +98,27 @@ func TestWhatIsAcceptedAtTheLimitsCanBeReadAgain(t *testing.T) {
 	}
 	assert.Positive(t, accepted)
 	assert.Positive(t, refused)
+}
+
+func TestSnapshotsAreIndentedAsJSONUsuallyIs(t *testing.T) {
+	for _, text := range []string{
+		`1`, `"a"`, `[]`, `{}`, `[[],{},[[]],[{}]]`, `{"":"","a:":"{[,\"]}\\","b":{"c":[1,"]",null],"d":{}},"e":[["x"]]}`,
+		strings.Repeat("[", 40) + "1" + strings.Repeat("]", 40),
+	} {
+		var want bytes.Buffer
+		require.NoError(t, json.Indent(&want, []byte(text), "", "  "))
+		snapshot := canonical(t, text).Snapshot()
+		assert.Equal(t, want.String()+"\n", string(snapshot))
+		assert.Equal(t, len(snapshot), cap(snapshot), "a large one has no room to spare")
+	}
+}
+
+func TestAFinalLineFeedCostsNoCopy(t *testing.T) {
+	output := []byte("[1]\n")
+	v, err := New(output, nil)
+	require.NoError(t, err)
+	assert.Equal(t, "[1]", string(v.Bytes))
+	assert.Same(t, &output[0], &v.Bytes[0])
 }
 
 func seeded(t *testing.T) {

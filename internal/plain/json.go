@@ -2,8 +2,14 @@ package plain
 
 import "bytes"
 
-// JSONLine ends a JSON text with a line feed, and escapes "##[", which starts a command in
-// the log of a GitHub job. It can only occur inside a string.
-func JSONLine(text []byte) []byte {
-	return append(bytes.ReplaceAll(text, []byte("##["), []byte(`##\u005b`)), '\n')
+// JSON escapes "##[" in JSON text, since that starts a command in the log of a GitHub job. It can
+// only occur inside a string.
+func JSON(text []byte) []byte {
+	if !bytes.Contains(text, []byte("##[")) {
+		return text
+	}
+	return bytes.ReplaceAll(text, []byte("##["), []byte(`##\u005b`))
 }
+
+// JSONLine is [JSON] with a line feed at the end.
+func JSONLine(text []byte) []byte { return append(JSON(text), '\n') }

@@ -16,6 +16,7 @@ import (
 // marks that reorder text, and bytes that are not UTF-8. Line feeds and tabs stay.
 func Text(s string) string {
 	var b strings.Builder
+	b.Grow(len(s))
 	for i := 0; i < len(s); {
 		r, size := utf8.DecodeRuneInString(s[i:])
 		switch {

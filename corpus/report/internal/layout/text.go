@@ -2,6 +2,7 @@ package layout
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -93,17 +94,40 @@ func (t Text) Notices(s *Sheet) {
 // Lines writes each line of a text after a prefix, which is not escaped.
 func (t Text) Lines(first, others, text string) {
 	for line := range strings.SplitSeq(text, "\n") {
-		fmt.Fprint(t, first, Line(line), "\n")
+		t.line(first, line)
 		first = others
+	}
+}
+
+func (t Text) line(prefix, text string) {
+	for _, part := range []string{prefix, Line(text), "\n"} {
+		_, _ = t.WriteString(part) // Flush reports a failure.
 	}
 }
 
 // Parts writes labelled parts, with labels padded to a width.
 func (t Text) Parts(indent string, width int, parts []Part) {
 	for _, p := range parts {
-		first := indent + t.Dim(pad(p.Label+":", width)) + " "
-		t.Lines(first, indent+strings.Repeat(" ", width-1)+t.Dim("|")+" ", p.Text)
+		first, others := t.margins(indent, width, p.Label)
+		t.Lines(first, others, p.Text)
 	}
+}
+
+// LongPart is [Text.Parts] for one text that may be too large to copy. It omits a blank one.
+func (t Text) LongPart(indent string, width int, label string, text []byte) {
+	if text = bytes.TrimSuffix(text, []byte("\n")); len(text) == 0 {
+		return
+	}
+	first, others := t.margins(indent, width, label)
+	for line := range bytes.SplitSeq(text, []byte("\n")) {
+		t.line(first, string(line))
+		first = others
+	}
+}
+
+// margins returns what comes before the first line of a part, and before the others.
+func (t Text) margins(indent string, width int, label string) (first, others string) {
+	return indent + t.Dim(pad(label+":", width)) + " ", indent + strings.Repeat(" ", width-1) + t.Dim("|") + " "
 }
 
 // LabelWidth fits the usual labels.

@@ -176,3 +176,19 @@ func TestWithinTheLimits(t *testing.T) {
 		assert.Zero(t, o.code, o.output)
 	}
 }
+
+func TestAValueNearMaxOutput(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.set(`run = ["cat"]`)
+	p.write("large", "["+numbered(1_500_000, `{"id":%d,"n":"x"},`)+"0]\n")
+	succeed := func(commands ...string) {
+		for _, command := range commands {
+			o := p.capped(command)
+			assert.Zero(t, o.code, "%s\n%s", command, o.output)
+		}
+	}
+	succeed("add large --from test", "show derived/large >/dev/null", "dump c >/dev/null")
+	p.set(`run = ["sed", "s/:5,/:6,/"]`)
+	succeed("accept derived/large --reason test")
+}
