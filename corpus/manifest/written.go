@@ -68,13 +68,16 @@ func IsLockedFile(name string) bool {
 
 // ParseWritten reads the record of a writer's run. The name is for messages.
 func ParseWritten(name string, data []byte) (*Written, error) {
-	file, err := tomlfile.NewLarge(name, data, MaxWrittenSize)
-	if err != nil {
-		return nil, err
-	}
-	var stored storedWritten
-	if err := file.Decode(&stored); err != nil {
-		return nil, err
+	file, stored := tomlfile.File{Name: name, Text: data}, decodeInPieces(data)
+	if stored == nil {
+		var err error
+		if file, err = tomlfile.NewLarge(name, data, MaxWrittenSize); err != nil {
+			return nil, err
+		}
+		stored = new(storedWritten)
+		if err := file.Decode(stored); err != nil {
+			return nil, err
+		}
 	}
 	c := checker{file: file}
 	c.need(stored.Release != "" && stored.Writer != "", "release",
@@ -99,6 +102,21 @@ func ParseWritten(name string, data []byte) (*Written, error) {
 		return nil, c.err
 	}
 	return w, nil
+}
+
+// decodeInPieces decodes a long record with little memory. It returns nil unless the record is valid
+// and laid out as [Written.Marshal] leaves it.
+func decodeInPieces(data []byte) (stored *storedWritten) {
+	var files [][]string
+	for _, piece := range tomlfile.Split(data, "files", MaxWrittenSize) {
+		var err error
+		if stored, err = parse("", piece, func(*storedWritten, *checker) {}); err != nil {
+			return nil
+		}
+		files = append(files, stored.Files...)
+		stored.Files = files
+	}
+	return stored
 }
 
 // Format returns the oldest stored format that has all the keys which the record uses.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/icecore-dev/icecore/corpus/internal/tomlfile"
 	"github.com/icecore-dev/icecore/corpus/manifest"
 )
 
@@ -30,5 +31,28 @@ func TestMalformedRecordsAreRefused(t *testing.T) {
 	} {
 		_, err := manifest.ParseWritten("record", []byte("release = 'v1'\nwriter = 'w'\nfiles = "+files))
 		require.ErrorContains(t, err, want)
+	}
+}
+
+func TestLongRecordIsDecodedInPieces(t *testing.T) {
+	run := manifest.Written{Release: "v1", Writer: "w", Command: []string{"write"}, Files: map[string]string{}}
+	for i := range 12_000 {
+		run.Files[fmt.Sprintf("%d],\n", i)] = fmt.Sprintf("recorded/v1/w/%d", i)
+	}
+	data := run.Marshal()
+	require.Greater(t, len(tomlfile.Split(data, "files", manifest.MaxWrittenSize)), 2)
+	parsed, err := manifest.ParseWritten("record", data)
+	require.NoError(t, err)
+	require.Equal(t, run.Files, parsed.Files)
+	require.Equal(t, run.Command, parsed.Command)
+
+	for reason, text := range map[string]string{
+		"it is cut after an item":  strings.TrimSuffix(string(data), "]\n"),
+		"an unknown key follows":   string(data) + "other = 1\n",
+		"the key occurs twice":     "files = []\n" + string(data),
+		"a later piece is invalid": strings.Replace(string(data), `/9999"`, `/9999`, 1),
+	} {
+		_, err := manifest.ParseWritten("record", []byte(text))
+		require.Error(t, err, reason)
 	}
 }

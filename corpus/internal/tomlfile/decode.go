@@ -38,7 +38,7 @@ func NewLarge(name string, data []byte, maxSize int) (File, error) {
 	if len(data) > maxSize {
 		return File{}, fault.Invalid.Errorf("%s: larger than the limit of %d MiB", name, maxSize>>20)
 	}
-	if len(data) > MaxSize && bytes.Count(data, []byte(","))+bytes.Count(data, []byte("[")) > maxItems {
+	if len(data) > MaxSize && countItems(data) > maxItems {
 		return File{}, fault.Invalid.Errorf("%s: more items than the limit of %d", name, maxItems)
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data)

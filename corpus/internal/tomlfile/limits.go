@@ -1,7 +1,9 @@
 package tomlfile
 
 import (
+	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 )
@@ -18,7 +20,33 @@ const (
 	// harmless is a size at which no shape is costly. Nearly every entry is smaller,
 	// and is not parsed a second time.
 	harmless = 2 << 10
+	// pieceSize is about how much of a long list [Split] puts in one piece.
+	pieceSize = 128 << 10
 )
+
+func countItems(data []byte) int {
+	return bytes.Count(data, []byte(",")) + bytes.Count(data, []byte("["))
+}
+
+// Split cuts a file that ends with a long list of lists, one on each line, into files that each have
+// a part of that list and all that comes before it. The parser needs over twenty times the size of
+// a list in memory. Split returns nil for any other file, and for one that is past a limit.
+func Split(data []byte, key string, maxSize int) (pieces [][]byte) {
+	opening, itemEnd := []byte("\n"+key+" = [\n"), []byte("],\n")
+	head, rest, _ := bytes.Cut(data, opening)
+	if len(head) > pieceSize || len(rest) <= pieceSize || len(data) > maxSize || countItems(data) > maxItems {
+		return nil
+	}
+	for len(rest) > pieceSize {
+		at := bytes.Index(rest[pieceSize:], itemEnd)
+		if at < 0 {
+			break
+		}
+		end := pieceSize + at + len(itemEnd)
+		pieces, rest = append(pieces, slices.Concat(head, opening, rest[:end], []byte("]"))), rest[end:]
+	}
+	return append(pieces, slices.Concat(head, opening, rest))
+}
 
 // checkLimits refuses a file whose shape would make it slow to decode. It leaves
 // errors of syntax to the decoder.
