@@ -41,6 +41,10 @@ func readContents(ctx context.Context, dir string) (*contents, error) {
 	if c.gaps, err = opened.AllGaps(); err != nil {
 		return nil, err
 	}
+	// Parsing a large record takes much memory for a moment, so it comes before the entries.
+	if c.written, err = opened.Written(); err != nil {
+		return nil, err
+	}
 	// The files are read under looser settings. Snapshots are for check to judge.
 	loose, settings := *opened, *opened.Settings
 	loose.Settings, settings.Decoder.Values, settings.Values = &settings, manifest.ValuesDigest, manifest.ValueRules{}
@@ -60,8 +64,7 @@ func readContents(ctx context.Context, dir string) (*contents, error) {
 			c.damaged[r.Path] = r.Finding
 		}
 	}
-	c.written, err = opened.Written()
-	return c, err
+	return c, nil
 }
 
 // checkEach checks the fixtures on their own and as of any kind, where a check of the

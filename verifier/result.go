@@ -62,6 +62,7 @@ func (a *audit) report(rep *report.Report, opts Options) {
 	}
 	first := len(rep.Results)
 	onFixture, others := a.sorted()
+	rep.Results = slices.Grow(rep.Results, len(onFixture)+len(others))
 	for _, fixture := range slices.Sorted(maps.Keys(onFixture)) {
 		r := a.result(fixture, onFixture[fixture], opts)
 		if opts.KeepEntries {

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -121,6 +122,11 @@ func (a *audit) advise(format string, args ...any) {
 
 func (v *view) judge(ctx context.Context, a *audit, place string, c *contents) error {
 	past := v.past.Of[place]
+	for fixture, e := range c.entries {
+		if was := past.Landed[fixture]; reflect.DeepEqual(was, e) {
+			c.entries[fixture] = was // One copy is enough.
+		}
+	}
 	source, err := v.sourceOf(ctx, a.Repo, c.corpus.Settings)
 	if err != nil {
 		return err

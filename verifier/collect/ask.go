@@ -73,6 +73,7 @@ func (r *Releases) previewAsking(
 
 // asking calls use with the candidates, in order, each with the decoder of its release or with the
 // reason why that cannot be asked. It opens one build at a time, and none that has nothing to read.
+// Since the candidates may be many, it sets those two fields in place, and clears them afterwards.
 func (r *Releases) asking(
 	ctx context.Context, candidates []freeze.Candidate, opts freeze.Options, audit bool,
 	use func([]freeze.Candidate) (*report.Report, error),
@@ -94,7 +95,7 @@ func (r *Releases) asking(
 		if n < 0 {
 			n = len(candidates)
 		}
-		some, w := slices.Clone(candidates[:n]), witness{}
+		some, w := candidates[:n], witness{}
 		candidates = candidates[n:]
 		var err error
 		if slices.ContainsFunc(some, needsAnswer) {
@@ -109,6 +110,9 @@ func (r *Releases) asking(
 		}
 		rep, err := use(some)
 		w.close()
+		for i := range some {
+			some[i].Release, some[i].Unconfirmed = nil, nil
+		}
 		if all.Merge(rep); err != nil {
 			return all, err
 		}

@@ -57,7 +57,7 @@ func (r *recorder) freeze(ctx context.Context, rel release.Release, outputs []*o
 
 // freezeNew makes one fixture of each distinct content among the files.
 func (r *recorder) freezeNew(ctx context.Context, rel release.Release, files []pending) error {
-	var candidates []freeze.Candidate
+	candidates := make([]freeze.Candidate, 0, len(files))
 	index := map[content]int{}
 	for _, p := range files {
 		out, file := p.out, *p.file

@@ -19,6 +19,7 @@ func (r *recorder) revisit(ctx context.Context, name string) error {
 	audit := r.options.Asking == AskAll
 	var frozen []freeze.Candidate
 	for _, run := range r.runs[name] {
+		frozen = slices.Grow(frozen, len(run.Fixtures))
 		for _, fixture := range run.Fixtures {
 			if r.entries[fixture] == nil {
 				r.checkRetired(fixture, run)
