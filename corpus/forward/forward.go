@@ -9,6 +9,8 @@ package forward
 
 import (
 	"context"
+	"reflect"
+	"slices"
 	"sync"
 
 	"github.com/icecore-dev/icecore/corpus"
@@ -50,14 +52,43 @@ type Trial struct {
 	wrong   *pipeline.Shelf
 	walker  *steps.Walker
 	samples []*sample
-	// recorded has the selected fixtures that a release wrote.
+	// recorded has the selected fixtures that a release wrote, without their entries, which are large.
 	recorded []*steps.Recorded
 	// working has the name of each release that has read a file, and so is set up.
 	working sync.Map
 	// unusable has a finding for each fixture at which a path was to start, and which today's decoder does not read.
 	unusable sync.Map
-	// outcomes keep what it takes to record or close a gap.
-	outcomes []pipeline.Outcome
+	// invalid has the hash of each sample that the newest recorded release wrote, and that was frozen as refused.
+	invalid map[string]string
+	// attempts keep what it takes to record or close a gap.
+	attempts []attempt
+}
+
+// attempt is what one release, reader or upgrade path made of one file. The zero value stands for
+// nothing that was tried.
+type attempt struct {
+	path, reader string
+	// details is nil for a plain pass, since an outcome is large and there may be many.
+	details *pipeline.Outcome
+}
+
+func attemptOf(o pipeline.Outcome) attempt {
+	if o.Finding.Status == "" {
+		return attempt{}
+	} else if o.Gap == nil && reflect.DeepEqual(o.Judgement, judge.Passed) {
+		return attempt{path: o.Case.Path, reader: o.Reader.Name}
+	}
+	return attempt{o.Case.Path, o.Reader.Name, &o}
+}
+
+func (a attempt) outcome() pipeline.Outcome {
+	if a.details != nil {
+		return *a.details
+	}
+	return pipeline.Outcome{
+		Reader: &pipeline.Reader{Name: a.reader, Other: true}, Case: judge.Case{Path: a.path},
+		Judgement: judge.Passed, Finding: judge.Passed.Finding,
+	}
 }
 
 // sample is one file that today's build wrote.
@@ -66,7 +97,7 @@ type sample struct {
 	file runner.Fixture
 	// writer and name say which writer's file it is. For a rewrite, original is the fixture.
 	writer, name string
-	original     runner.Fixture
+	original     *runner.Fixture
 	// readable says that today's decoder reads it.
 	readable bool
 }
@@ -97,15 +128,15 @@ func (t *Trial) excused(file string, v *steps.Verdict) bool {
 	return gap != nil && v.Path.OnlyToday()
 }
 
-// addAll adds the outcomes to the report. One without a status stands for nothing that was tried.
-func (t *Trial) addAll(outcomes []pipeline.Outcome) (added int) {
-	for _, o := range outcomes {
-		if o.Finding.Status != "" {
-			t.add(o.Case.Path, o.Reader.Name, o.Finding, o.Gap)
-			t.outcomes, added = append(t.outcomes, o), added+1
-		}
+// addAll adds the attempts to the report, and returns how many stand for something that was tried.
+func (t *Trial) addAll(attempts []attempt) int {
+	attempts = slices.DeleteFunc(attempts, func(a attempt) bool { return a.path == "" })
+	t.attempts, t.Report.Results = append(t.attempts, attempts...), slices.Grow(t.Report.Results, len(attempts))
+	for _, a := range attempts {
+		o := a.outcome()
+		t.add(a.path, a.reader, o.Finding, o.Gap)
 	}
-	return added
+	return len(attempts)
 }
 
 func (t *Trial) conclude(sentence string) {
@@ -118,15 +149,19 @@ func (t *Trial) add(file, reader string, f result.Finding, gap *manifest.Gap) {
 
 // start returns a fixture at which a path starts. It is not usable if today's decoder does not read
 // it, which is a failure unless it is a known gap.
-func (t *Trial) start(ctx context.Context, item corpus.Item) (f runner.Fixture, usable bool, err error) {
-	f = t.corpus.Unhashed(item.Path, item.Entry)
+func (t *Trial) start(ctx context.Context, fixture string) (f runner.Fixture, usable bool, err error) {
+	e, err := t.corpus.ListedEntry(fixture)
+	if err != nil {
+		return f, false, err
+	}
+	f = t.corpus.Unhashed(fixture, e)
 	m, err := t.walker.Take(ctx, t.walker.Today, steps.Open, f)
 	if err != nil || m.Status == "" || m.Status == result.Damaged {
 		return f, true, err
 	}
-	gap, err := t.gap(item.Path, manifest.TodaysDecoder, false)
+	gap, err := t.gap(fixture, manifest.TodaysDecoder, false)
 	if gap == nil {
-		t.unusable.Store(item.Path, t.todayFails(m.Status, "a fixture that today's decoder reads", m.Failure))
+		t.unusable.Store(fixture, t.todayFails(m.Status, "a fixture that today's decoder reads", m.Failure))
 	}
 	return f, false, err
 }

@@ -13,10 +13,13 @@ import (
 
 // Failures returns the outcomes that fail. It leaves out those with a known gap, unless
 // the trial was limited to some paths.
-func (t *Trial) Failures() []pipeline.Outcome {
-	return slices.DeleteFunc(slices.Clone(t.outcomes), func(o pipeline.Outcome) bool {
-		return o.Judgement.Status == result.OK || o.Finding.Status == result.Known && len(t.paths) == 0
-	})
+func (t *Trial) Failures() (failed []pipeline.Outcome) {
+	for _, a := range t.attempts {
+		if o := a.outcome(); o.Judgement.Status != result.OK && (o.Finding.Status != result.Known || len(t.paths) > 0) {
+			failed = append(failed, o)
+		}
+	}
+	return failed
 }
 
 // FirstFailure returns the first of [Trial.Failures], as it would be without a known gap.
@@ -41,4 +44,10 @@ func (t *Trial) PathWithout(outcomes []pipeline.Outcome) (pattern string, found 
 }
 
 // Outcomes returns what each release or reader made of each file.
-func (t *Trial) Outcomes() []pipeline.Outcome { return t.outcomes }
+func (t *Trial) Outcomes() []pipeline.Outcome {
+	outcomes := make([]pipeline.Outcome, len(t.attempts))
+	for i, a := range t.attempts {
+		outcomes[i] = a.outcome()
+	}
+	return outcomes
+}

@@ -46,18 +46,19 @@ func (t *Trial) Read(ctx context.Context, p Program, progress func(total int)) e
 	}
 	r := &rollback{Trial: t, peer: p, written: map[string]map[string]runner.Fixture{}}
 	subjects := r.subjects()
-	outcomes := make([]pipeline.Outcome, len(subjects))
-	err = parallel.Each(ctx, len(subjects), program.Reader.Jobs(), func(ctx context.Context, _, i int) (err error) {
+	attempts := make([]attempt, len(subjects))
+	err = parallel.Each(ctx, len(subjects), program.Reader.Jobs(), func(ctx context.Context, _, i int) error {
 		if progress != nil {
 			defer progress(len(subjects))
 		}
-		outcomes[i], err = r.try(ctx, subjects[i])
+		o, err := r.try(ctx, subjects[i])
+		attempts[i] = attemptOf(o)
 		return err
 	})
 	if err = cmp.Or(err, t.walker.Settle(ctx, p.Build)); err != nil {
 		return err
 	}
-	if t.addAll(outcomes) == 0 && r.unread != nil && len(t.paths) == 0 {
+	if t.addAll(attempts) == 0 && r.unread != nil && len(t.paths) == 0 {
 		return result.Doubtf("it reads no fixture even before the rewrite, so nothing was tried and it may be "+
 			"set up wrongly; %s: %s", r.unread.path, r.unread.how)
 	}
@@ -65,7 +66,7 @@ func (t *Trial) Read(ctx context.Context, p Program, progress func(total int)) e
 }
 
 func (r *rollback) subjects() (subjects []subject) {
-	at := map[string]int{}
+	at, subjects := map[string]int{}, make([]subject, 0, len(r.samples)+len(r.recorded))
 	for _, s := range r.samples {
 		if s.writer == "" || slices.Contains(r.peer.Reads, s.writer) {
 			at[s.path], subjects = len(subjects), append(subjects, subject{path: s.path, sample: s})
@@ -173,8 +174,10 @@ func (r *rollback) read(ctx context.Context, k *judge.Case, s *sample) (j judge.
 
 // counterpart returns the fixture before its rewrite, or the file that the peer's own writer writes.
 func (r *rollback) counterpart(ctx context.Context, s *sample) (f runner.Fixture, found bool) {
-	if s.writer == "" || !slices.Contains(r.peer.Writes, s.writer) {
-		return s.original, s.writer == ""
+	if s.writer == "" {
+		return *s.original, true
+	} else if !slices.Contains(r.peer.Writes, s.writer) {
+		return f, false
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -43,7 +43,7 @@ func (r *rollback) trips(ctx context.Context, s subject) (trips []steps.Path, er
 	if s.own == nil {
 		return trips, nil
 	}
-	file, usable, err := r.start(ctx, s.own.Item)
+	file, usable, err := r.start(ctx, s.own.Path)
 	if err != nil || !usable {
 		return trips, err
 	}

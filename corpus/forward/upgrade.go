@@ -59,15 +59,16 @@ func (t *Trial) Upgrade(ctx context.Context, releases []*steps.Build, only []str
 			return "", fmt.Errorf("the upgrade paths could not be taken through %s: %w", release.Name, err)
 		}
 	}
-	outcomes := make([]pipeline.Outcome, len(upgrades))
-	err = parallel.Each(ctx, len(upgrades), t.walker.Jobs(), func(ctx context.Context, _, i int) (err error) {
-		outcomes[i], err = t.judgeUpgrade(ctx, upgrades[i])
+	attempts := make([]attempt, len(upgrades))
+	err = parallel.Each(ctx, len(upgrades), t.walker.Jobs(), func(ctx context.Context, _, i int) error {
+		o, err := t.judgeUpgrade(ctx, upgrades[i])
+		attempts[i] = attemptOf(o)
 		return err
 	})
 	if err = cmp.Or(err, t.walker.Settle(ctx, t.walker.Today)); err != nil || len(upgrades) == 0 {
 		return "", err
 	}
-	t.addAll(outcomes)
+	t.addAll(attempts)
 	first := slices.MinFunc(upgrades, func(a, b *upgrade) int { return a.walks[0].after - b.walks[0].after })
 	return first.walks[0].Writer, nil
 }
@@ -85,7 +86,7 @@ func (t *Trial) planUpgrades(ctx context.Context, releases []*steps.Build, only 
 		if len(starts) == 0 {
 			return nil
 		}
-		file, usable, err := t.start(ctx, r.Item)
+		file, usable, err := t.start(ctx, r.Path)
 		for _, step := range steps.Of(t.corpus.Settings, r.Writers()...) {
 			if !usable || !t.walker.Today.Takes(step) || len(only) > 0 && !slices.Contains(only, step.Name) {
 				continue

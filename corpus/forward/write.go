@@ -35,7 +35,7 @@ func Write(ctx context.Context, c *corpus.Corpus, today Program, opts Options) (
 		Report: &report.Report{Command: "check"},
 		corpus: c, today: today, paths: opts.Paths, wrong: opts.Wrong, walker: walker,
 	}
-	stages := []func(context.Context) error{t.runWriters, t.loadFixtures, t.readOwnFiles, t.checkPaths}
+	stages := []func(context.Context) error{t.runWriters, t.findInvalid, t.loadFixtures, t.readOwnFiles, t.checkPaths}
 	for _, stage := range stages {
 		if err := cmp.Or(stage(ctx), context.Cause(ctx)); err != nil {
 			t.Close()
@@ -92,6 +92,19 @@ func (t *Trial) runWriters(ctx context.Context) error {
 	return nil
 }
 
+// findInvalid notes the samples that were frozen as refused. It comes before the fixtures are
+// loaded, so that their entries are not in memory twice.
+func (t *Trial) findInvalid(context.Context) error {
+	stored, err := t.corpus.Samples()
+	t.invalid = map[string]string{}
+	for name, s := range stored {
+		if e := s.Recorded.Entry; e != nil && e.Outcome == decoder.Refused && len(e.Changes) == 0 {
+			t.invalid[name] = e.SHA256
+		}
+	}
+	return err
+}
+
 // loadFixtures hashes the selected fixtures at which paths start and, with [roundtrip], has
 // today's build rewrite each readable one.
 func (t *Trial) loadFixtures(ctx context.Context) error {
@@ -105,7 +118,7 @@ func (t *Trial) loadFixtures(ctx context.Context) error {
 	}
 	starts, rewrites := map[string]*steps.Recorded{}, t.corpus.Settings.Roundtrip != nil
 	for _, r := range recorded {
-		starts[r.Path] = r
+		starts[r.Path], r.Entry = r, nil
 	}
 	places = slices.DeleteFunc(places, func(p corpus.Place) bool {
 		return !t.selects(p.Path) || !rewrites && starts[p.Path] == nil
@@ -123,7 +136,7 @@ func (t *Trial) loadFixtures(ctx context.Context) error {
 		original := t.corpus.Unhashed(item.Path, item.Entry)
 		m, err := t.walker.Take(ctx, t.walker.Today, steps.Roundtrip, original)
 		if m.Status == "" {
-			samples[i] = &sample{path: item.Path, file: m.File, original: original}
+			samples[i] = &sample{path: item.Path, file: m.File, original: &original}
 		} else if judge.GapFor(item.Gaps, manifest.TodaysDecoder, false) == nil {
 			problems[i] = t.todayFails(m.Status, "a rewritten file", "the command failed: "+m.Failure)
 		}
@@ -145,12 +158,8 @@ func (t *Trial) loadFixtures(ctx context.Context) error {
 // readOwnFiles has today's decoder read what today's build wrote. That it cannot is a failure,
 // unless the corpus expects it: for an invalid sample, or by a known gap. Nobody else gets those.
 func (t *Trial) readOwnFiles(ctx context.Context) error {
-	stored, err := t.corpus.Samples()
-	if err != nil {
-		return err
-	}
 	problems, dropped := make([]*result.Finding, len(t.samples)), make([]bool, len(t.samples))
-	err = parallel.Each(ctx, len(t.samples), t.walker.Jobs(), func(ctx context.Context, _, i int) error {
+	err := parallel.Each(ctx, len(t.samples), t.walker.Jobs(), func(ctx context.Context, _, i int) error {
 		s := t.samples[i]
 		reading, err := t.walker.Read(ctx, t.walker.Today, s.file)
 		if err != nil {
@@ -162,7 +171,7 @@ func (t *Trial) readOwnFiles(ctx context.Context) error {
 			return nil
 		}
 		gap, err := t.gap(s.path, manifest.TodaysDecoder, false)
-		dropped[i] = gap != nil || reading.Outcome == decoder.Refused && t.isInvalid(s, stored[s.path])
+		dropped[i] = gap != nil || reading.Outcome == decoder.Refused && t.isInvalid(s)
 		if s.writer == "" {
 			j.Status = result.RoundtripFailed
 		}
@@ -186,14 +195,9 @@ func (t *Trial) readOwnFiles(ctx context.Context) error {
 
 // isInvalid reports whether a sample is meant to be refused: its writer says so, or the newest
 // recorded release wrote these very bytes, and they were frozen as refused.
-func (t *Trial) isInvalid(s *sample, stored *corpus.Sample) bool {
-	if s.writer == "" || t.corpus.Settings.Writers[s.writer].MayBeRefused(s.name) {
-		return s.writer != ""
-	} else if stored == nil || stored.Recorded.Entry == nil {
-		return false
-	}
-	e := stored.Recorded.Entry
-	return e.Outcome == decoder.Refused && len(e.Changes) == 0 && e.SHA256 == s.file.SHA256
+func (t *Trial) isInvalid(s *sample) bool {
+	frozen, found := t.invalid[s.path]
+	return s.writer != "" && (t.corpus.Settings.Writers[s.writer].MayBeRefused(s.name) || found && frozen == s.file.SHA256)
 }
 
 func (t *Trial) todayFails(status result.Status, expected, actual string) *result.Finding {

@@ -45,7 +45,16 @@ type moveKey struct {
 
 type sharedMove struct {
 	sync.Mutex
-	move *Move
+	taken bool
+	// move is nil for an Open step that passed and changed nothing, which most are.
+	move    *Move
+	reading *keptReading
+}
+
+// keptReading is the reading of an Open step by today's build. A large value is in valueFile.
+type keptReading struct {
+	runner.Reading
+	valueFile string
 }
 
 // Move is one step that was taken.
@@ -63,9 +72,7 @@ type Move struct {
 	// Installed says that the step is today's, since its command is the same program at every release.
 	Installed bool
 
-	// reading is that of an Open step by today's build. A large value is in valueFile.
-	reading   runner.Reading
-	valueFile string
+	reading *keptReading
 }
 
 // New returns a walker for the files of a corpus.
@@ -107,12 +114,18 @@ func (w *Walker) remembered(b *Build, s Step, f runner.Fixture, take func() (Mov
 	shared := found.(*sharedMove)
 	shared.Lock()
 	defer shared.Unlock()
-	if shared.move == nil {
+	if !shared.taken {
 		m, err := take()
 		if err != nil {
 			return m, err
 		}
-		shared.move = &m
+		shared.taken, shared.reading = true, m.reading
+		if s != Open || m.Changed || m.Status != "" {
+			shared.move = &m
+		}
+	}
+	if shared.move == nil {
+		return Move{File: f, reading: shared.reading}, nil
 	}
 	m := *shared.move
 	m.File.Name = f.Name
@@ -136,10 +149,14 @@ func (w *Walker) Read(ctx context.Context, b *Build, f runner.Fixture) (runner.R
 		return reading, err
 	}
 	m, err := w.Take(ctx, b, Open, f)
-	if err == nil && m.valueFile != "" {
-		m.reading.Value, err = os.ReadFile(m.valueFile)
+	if err != nil {
+		return runner.Reading{}, err
 	}
-	return m.reading, err
+	reading := m.reading.Reading
+	if m.reading.valueFile != "" {
+		reading.Value, err = os.ReadFile(m.reading.valueFile)
+	}
+	return reading, err
 }
 
 func (w *Walker) take(ctx context.Context, b *Build, s Step, f runner.Fixture) (Move, error) {
@@ -152,9 +169,10 @@ func (w *Walker) take(ctx context.Context, b *Build, s Step, f runner.Fixture) (
 	if err != nil || b != w.Today {
 		return m, err
 	}
-	if m.reading = reading; len(reading.Value) > maxHeldValue {
-		m.reading.Value, m.valueFile = nil, w.NewFolder()
-		err = os.WriteFile(m.valueFile, reading.Value, 0o666)
+	m.reading = &keptReading{Reading: reading}
+	if len(reading.Value) > maxHeldValue {
+		m.reading.Value, m.reading.valueFile = nil, w.NewFolder()
+		err = os.WriteFile(m.reading.valueFile, reading.Value, 0o666)
 	}
 	return m, err
 }
