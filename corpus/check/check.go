@@ -71,7 +71,7 @@ type checker struct {
 	rules   *value.Rules
 	// releaseTwins is [corpus.Corpus.ReleaseTwins].
 	releaseTwins map[string][]string
-	// Each place has a result for each reader, or an error about its entry.
+	// Each place has a result for each reader, or an error about its entry. The samples' results follow.
 	results []report.Result
 	invalid []error
 	whole   *whole
@@ -117,9 +117,11 @@ func Run(ctx context.Context, c *corpus.Corpus, opts Options) (*report.Report, e
 	if err != nil {
 		return nil, err
 	}
+	perFile := max(1, len(readers))
 	k := checker{
-		Corpus: c, Options: opts, readers: readers, rules: c.Rules(), whole: newWhole(c, len(places), strays),
-		results: make([]report.Result, len(places)*max(1, len(readers))), invalid: make([]error, len(places)),
+		Corpus: c, Options: opts, readers: readers, rules: c.Rules(),
+		whole: newWhole(c, len(places), len(samples.Samples), strays), invalid: make([]error, len(places)),
+		results: make([]report.Result, len(places)*perFile, (len(places)+len(samples.Samples))*perFile),
 	}
 	if opts.Only == nil {
 		if k.releaseTwins, err = c.ReleaseTwins(); err != nil {
@@ -131,13 +133,11 @@ func Run(ctx context.Context, c *corpus.Corpus, opts Options) (*report.Report, e
 	if err := pipeline.Run(ctx, c, pipeline.Files(places), readers, stages, k.record); err != nil {
 		return nil, err
 	}
-	onSamples, err := k.judgeSamples(ctx, samples)
-	if err != nil {
+	k.results = slices.DeleteFunc(k.results, func(r report.Result) bool { return r.Status == "" })
+	rep := &report.Report{Command: "check", Results: slices.Clip(k.results)}
+	onFixtures := len(k.results)
+	if err := k.judgeSamples(ctx, samples); err != nil {
 		return nil, err
-	}
-	onSamples.Merge(edits.Report)
-	rep := &report.Report{
-		Command: "check", Results: slices.DeleteFunc(k.results, func(r report.Result) bool { return r.Status == "" }),
 	}
 	invalid := slices.DeleteFunc(k.invalid, func(err error) bool { return err == nil })
 	for _, err := range slices.Concat(readers.Errors(), invalid[:min(len(invalid), maxErrors)]) {
@@ -156,7 +156,12 @@ func Run(ctx context.Context, c *corpus.Corpus, opts Options) (*report.Report, e
 			}
 		}
 	}
-	if rep.Merge(onSamples); opts.Run == "" && opts.Only == nil && opts.Decoder != nil {
+	// The findings on the whole go between the fixtures' and the samples', which may be too many to copy.
+	rep.Results = slices.Insert(k.results, onFixtures, rep.Results[onFixtures:]...)
+	for _, err := range samples.Errors {
+		rep.Fail(c.Name, err)
+	}
+	if rep.Merge(edits.Report); opts.Run == "" && opts.Only == nil && opts.Decoder != nil {
 		k.sayUntried(rep, samples)
 	}
 	return rep, nil

@@ -30,6 +30,12 @@ type frozenResult struct {
 	content, value uint64
 }
 
+// sampleFile is a sample's file, and the name that it is read under.
+type sampleFile struct {
+	file *runner.Fixture
+	name string
+}
+
 var seed = maphash.MakeSeed()
 
 func (w *whole) addResult(item *pipeline.Item) {
@@ -41,7 +47,7 @@ func (w *whole) addSample(item *sample.Item) {
 	w.comparedSamples = w.comparedSamples || !item.Reference.OutcomeOnly
 	if f := item.File(); item.Value.ValueSHA256 != "" {
 		r := w.resultOf(f.Name, f.SHA256, item.Value.Verdict, []pipeline.Outcome{item.Today})
-		r.path, w.samples[item.Path] = item.Path, f
+		r.path, w.samples[item.Path] = item.Path, sampleFile{&item.Fixture, f.Name}
 		w.sampleResults = append(w.sampleResults, r)
 	}
 }
@@ -100,10 +106,13 @@ func (w *whole) weighEvidence(ctx context.Context, rep *report.Report, today *pi
 func (w *whole) weighEndings(
 	ctx context.Context, rep *report.Report, today *pipeline.Reader, live []frozenResult,
 ) error {
-	byEnding := map[string][]frozenResult{}
+	byEnding, counts := map[string][]frozenResult{}, map[string]int{}
+	for _, r := range live {
+		counts[path.Ext(r.path)]++
+	}
 	for _, r := range live {
 		if ending := path.Ext(r.path); r.value != 0 {
-			byEnding[ending] = append(byEnding[ending], r)
+			byEnding[ending] = append(slices.Grow(byEnding[ending], counts[ending]-len(byEnding[ending])), r)
 		}
 	}
 	for _, ending := range slices.Sorted(maps.Keys(byEnding)) {
@@ -171,7 +180,10 @@ func (w *whole) weighRefusals(ctx context.Context, rep *report.Report, today *pi
 func (w *whole) read(
 	ctx context.Context, today *pipeline.Reader, name string,
 ) (f runner.Fixture, reading runner.Reading, ok bool, err error) {
-	if f, ok = w.samples[name]; !ok {
+	if s, isSample := w.samples[name]; isSample {
+		f = *s.file
+		f.Name = s.name
+	} else {
 		e, err := w.Entry(name)
 		if err == nil {
 			f, err = w.Fixture(ctx, corpus.Item{Path: name, Entry: e})

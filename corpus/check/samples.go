@@ -38,24 +38,22 @@ func (o *Options) WriteSamples(ctx context.Context, c *corpus.Corpus, readers pi
 	return set, err
 }
 
-// judgeSamples returns the report on today's samples.
-func (k *checker) judgeSamples(ctx context.Context, set *sample.Set) (rep *report.Report, err error) {
-	rep = new(report.Report)
+// judgeSamples adds the results on today's samples. Only the set's files are of use afterwards.
+func (k *checker) judgeSamples(ctx context.Context, set *sample.Set) error {
+	first := len(k.results)
 	var mu sync.Mutex
-	err = set.Judge(ctx, k.Decoder, k.readers, func(item *sample.Item) error {
+	err := set.Judge(ctx, k.Decoder, k.readers, func(item *sample.Item) error {
 		mu.Lock()
 		defer mu.Unlock()
 		k.whole.addSample(item)
 		for _, o := range item.Outcomes(k.readers) {
-			rep.Results = append(rep.Results, item.Result(k.Corpus, &o))
+			k.results = append(k.results, item.Result(k.Corpus, &o))
 		}
+		item.Recorded.Entry = nil // It is the largest part of a sample.
 		return nil
 	})
-	slices.SortStableFunc(rep.Results, func(a, b report.Result) int { return strings.Compare(a.Path, b.Path) })
-	for _, err := range set.Errors {
-		rep.Fail(k.Name, err)
-	}
-	return rep, err
+	slices.SortStableFunc(k.results[first:], func(a, b report.Result) int { return strings.Compare(a.Path, b.Path) })
+	return err
 }
 
 // sayUntried adds what a check of the whole corpus leaves to check --forward.

@@ -11,7 +11,6 @@ import (
 	"github.com/icecore-dev/icecore/corpus/manifest"
 	"github.com/icecore-dev/icecore/corpus/pipeline"
 	"github.com/icecore-dev/icecore/corpus/report"
-	"github.com/icecore-dev/icecore/corpus/runner"
 	"github.com/icecore-dev/icecore/internal/fault"
 	"github.com/icecore-dev/icecore/internal/result"
 )
@@ -33,15 +32,15 @@ type whole struct {
 	comparedSamples bool
 	// sampleResults has the samples that have a value, and samples has their files.
 	sampleResults []frozenResult
-	samples       map[string]runner.Fixture
+	samples       map[string]sampleFile
 
 	mu     sync.Mutex
 	strays []string
 }
 
-func newWhole(c *corpus.Corpus, places int, strays []string) *whole {
-	w := &whole{Corpus: c, frozen: make([]frozenResult, places), covered: map[string]*atomic.Bool{}, strays: strays}
-	w.samples = map[string]runner.Fixture{}
+func newWhole(c *corpus.Corpus, places, samples int, strays []string) *whole {
+	w := &whole{Corpus: c, frozen: make([]frozenResult, places, places+samples), covered: map[string]*atomic.Bool{}, strays: strays}
+	w.sampleResults, w.samples = make([]frozenResult, 0, samples), map[string]sampleFile{}
 	for _, feature := range c.Settings.Policy.RequireFeatures {
 		w.covered[feature] = new(atomic.Bool)
 	}

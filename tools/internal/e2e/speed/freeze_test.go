@@ -74,7 +74,7 @@ func BenchmarkWorkerStarts(b *testing.B) {
 const commitAll = "git init -q && git add -A && git -c user.name=test -c user.email=test@example.com commit -qm all"
 
 // BenchmarkManyWrittenFiles reports the processor time of each command on a writer with 100,000
-// files, as a ratio to that with 10,000. Each runs once.
+// files, as a ratio to that with 10,000. Each runs once, with 512 MiB of memory.
 func BenchmarkManyWrittenFiles(b *testing.B) {
 	icecore, adscript := e2e.Build(b, "tools/cmd/icecore"), e2e.Build(b, "decoder/cmd/adscript")
 	b.Setenv("ICECORE_CACHE", b.TempDir())
@@ -82,6 +82,7 @@ func BenchmarkManyWrittenFiles(b *testing.B) {
 		{"record", `"$0" record --release v1`},
 		{"repeat", `"$0" record --release v1`},
 		{"check", `"$0" check`},
+		{"forward", `printf '[forward]\nreleases = { tags = "v*" }\n' >>c/corpus.toml && "$0" check --forward`},
 		{"verify", `"$0" verify`},
 	}
 	costs := func(count int) (took []time.Duration) {
@@ -97,7 +98,7 @@ func BenchmarkManyWrittenFiles(b *testing.B) {
 			if step.name == "verify" {
 				e2e.Run(b, dir, "sh", "-c", commitAll).Exits(0)
 			}
-			cmd := exec.CommandContext(b.Context(), "sh", "-c", step.script, icecore)
+			cmd := exec.CommandContext(b.Context(), "sh", "-c", "ulimit -d 524288 && "+step.script, icecore)
 			cmd.Dir = dir
 			output, err := cmd.Output()
 			require.NoError(b, err, step.name)
