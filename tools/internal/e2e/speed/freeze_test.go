@@ -74,7 +74,7 @@ func BenchmarkWorkerStarts(b *testing.B) {
 const commitAll = "git init -q && git add -A && git -c user.name=test -c user.email=test@example.com commit -qm all"
 
 // BenchmarkManyWrittenFiles reports the processor time of each command on a writer with 100,000
-// files, as a ratio to that with 10,000. Each runs once, with 512 MiB of memory.
+// files, as a ratio to that with 10,000. Each runs once. They must also work in 512 MiB of memory.
 func BenchmarkManyWrittenFiles(b *testing.B) {
 	icecore, adscript := e2e.Build(b, "tools/cmd/icecore"), e2e.Build(b, "decoder/cmd/adscript")
 	b.Setenv("ICECORE_CACHE", b.TempDir())
@@ -85,7 +85,7 @@ func BenchmarkManyWrittenFiles(b *testing.B) {
 		{"forward", `printf '[forward]\nreleases = { tags = "v*" }\n' >>c/corpus.toml && "$0" check --forward`},
 		{"verify", `"$0" verify`},
 	}
-	costs := func(count int) (took []time.Duration) {
+	costs := func(b *testing.B, count int, memoryKiB string) (took []time.Duration) {
 		dir := b.TempDir()
 		e2e.Write(b, filepath.Join(dir, "serve.sh"), `exec "$1" serve`)
 		e2e.Write(b, filepath.Join(dir, "write.sh"), `for i in $(seq $1); do echo wait $i >"$2/$i.ad"; done`)
@@ -98,7 +98,7 @@ func BenchmarkManyWrittenFiles(b *testing.B) {
 			if step.name == "verify" {
 				e2e.Run(b, dir, "sh", "-c", commitAll).Exits(0)
 			}
-			cmd := exec.CommandContext(b.Context(), "sh", "-c", "ulimit -d 524288 && "+step.script, icecore)
+			cmd := exec.CommandContext(b.Context(), "sh", "-c", "ulimit -d "+memoryKiB+" && "+step.script, icecore)
 			cmd.Dir = dir
 			output, err := cmd.Output()
 			require.NoError(b, err, step.name)
@@ -107,11 +107,19 @@ func BenchmarkManyWrittenFiles(b *testing.B) {
 		}
 		return took
 	}
-	small, large := costs(10_000), costs(100_000)
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(15, "target")
-	for i, step := range steps {
-		b.ReportMetric(large[i].Seconds()/small[i].Seconds(), "ratio-"+step.name)
-		b.ReportMetric(large[i].Seconds(), "s-"+step.name)
-	}
+	b.Run("growth", func(b *testing.B) {
+		small, large := costs(b, 10_000, "unlimited"), costs(b, 100_000, "unlimited")
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(15, "target")
+		for i, step := range steps {
+			b.ReportMetric(large[i].Seconds()/small[i].Seconds(), "ratio-"+step.name)
+			b.ReportMetric(large[i].Seconds(), "s-"+step.name)
+		}
+	})
+	b.Run("capped", func(b *testing.B) {
+		b.ReportMetric(0, "ns/op")
+		for i, took := range costs(b, 100_000, "524288") {
+			b.ReportMetric(took.Seconds(), "s-"+steps[i].name)
+		}
+	})
 }
