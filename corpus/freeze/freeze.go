@@ -177,12 +177,17 @@ func (f *freezer) freeze(ctx context.Context, candidates []Candidate) error {
 				return err
 			}
 		}
-		return f.readAll(ctx, pending, func(a *pendingFile, item *examined) error {
+		err = f.readAll(ctx, pending, func(a *pendingFile, item *examined) error {
 			if a.frozen != nil {
 				return f.audit(a, item.Item)
 			}
 			return f.write(ctx, a, item)
 		})
+		if err != nil {
+			return err
+		}
+		// The readings' temporary file is gone now. While it is there, a sync writes it to disk too.
+		return f.editor.Store.Commit()
 	})
 }
 
