@@ -17,8 +17,9 @@ import (
 	"github.com/icecore-dev/icecore/internal/result"
 )
 
-// checkMoved returns an error if one of a command's stand-ins has the name and a third of the words of a file of
-// the release that today lacks. It is then no new script, but today's version of the release's own code.
+// checkMoved returns an error if a file that is copied for a command is no new script, but today's version of
+// the release's own code. It counts as that if the release has a file of the same name, which is gone
+// today, and it still has a third of that file's words.
 func (b *Build) checkMoved(ctx context.Context, c Command) error {
 	copied := map[string]string{}
 	for _, name := range b.standIns(c) {
