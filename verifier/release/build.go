@@ -133,6 +133,7 @@ func (b *Build) config() runner.Config {
 	return config
 }
 
+// controlConfig is [Build.config] without the search paths in [notInControl].
 func (b *Build) controlConfig() runner.Config {
 	out := filepath.Join(b.work(), "out")
 	config := runner.Config{
@@ -143,7 +144,7 @@ func (b *Build) controlConfig() runner.Config {
 	}
 	search := slices.Concat([]string{b.shimFolder(), b.pythonShimFolder()}, b.builder.searchPath())
 	config.Environment = append(config.Environment, "PATH="+joinList(search))
-	if b.scripts[b.builder.goPathLink()].target != "" {
+	if b.inGoPath {
 		config.Environment = append(config.Environment, ownGoPath(b.work())...)
 	}
 	config.Decoder.Env = b.withLibraries(b.decoder.Env, "RUBYLIB")

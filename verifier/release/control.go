@@ -52,7 +52,8 @@ var projectFiles = strings.Fields("go.mod go.sum go.work Cargo.toml Cargo.lock p
 // The settings that a launcher reads before any code runs stay intact, such as .python-version
 // or the package.json above a script. Otherwise every command would fail, whatever code it used.
 func (b *Build) spoil(files tree, c Command) tree {
-	// What was copied unasked may be today's whole program. Then it must not be enough that the project does not build.
+	// Files that were copied from today may be a whole program. The project files and .git then stay intact,
+	// since a build that fails on those alone would not show that it uses the release's code.
 	copied, spoiled := len(b.standIns(c)) > 0, maps.Clone(files)
 	for name, f := range files {
 		base := path.Base(name)

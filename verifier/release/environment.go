@@ -74,8 +74,8 @@ func isSearchPath(name string) bool {
 	return strings.HasSuffix(name, "PATH") || strings.HasSuffix(name, "LIB")
 }
 
-// statedEnvironment returns the variables of pass_env and env. A search path, a folder or a file
-// that git does not ignore, if it is in the working tree, becomes the release's, unless it is written with {today}.
+// statedEnvironment returns the variables of pass_env and env. A path into the working tree is redirected
+// to the release if it is part of a search path, a folder, or a file that git does not ignore. One with {today} is not.
 func (b *Builder) statedEnvironment(d manifest.Decoder) map[string]string {
 	env := map[string]string{}
 	for _, variable := range inherited(d.PassEnv) {

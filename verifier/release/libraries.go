@@ -11,8 +11,9 @@ import (
 
 // A release's script or program can load its library by name, and get today's installed copy. That passes a control
 // run, since the script is the release's. So the release's own libraries come first where such names are looked up.
-// In a control run only gems do, since today's installed program must not fail on a library that the release merely bundles.
 
+// notInControl are the search paths that a control run does not get. Today's installed program could otherwise
+// fail on a spoiled library that the release only bundles, and so seem to use the release.
 var notInControl = []string{"PERL5LIB", "LD_LIBRARY_PATH"}
 
 // libraryPaths returns, for each search path, the folders of a build that have its libraries.

@@ -28,6 +28,9 @@ func (b *Build) checkMoved(ctx context.Context, c Command) error {
 			copied[path.Base(name)] = name
 		}
 	}
+	if len(copied) == 0 {
+		return nil
+	}
 	for _, name := range slices.Sorted(maps.Keys(b.built)) {
 		old, todays := strings.TrimPrefix(name, "src/"), copied[path.Base(name)]
 		if todays == "" || outsideLibrary(name) || exists(filepath.Join(b.builder.root, old)) ||

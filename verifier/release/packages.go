@@ -60,7 +60,7 @@ func readFiles(names []string, place func(name string) string) (map[string][]byt
 
 // installPackage installs a package into an empty folder, after putting its lock files back.
 func (b *Build) installPackage(ctx context.Context) error {
-	start := tree{"src": {mode: fs.ModeDir}}.with(b.builder.ownEnvironment())
+	start := tree{"src": {mode: fs.ModeDir}}.with(b.builder.ownVenv())
 	if mentions(b.withEnv(b.install), "{corpus}") {
 		start = start.with(b.builder.corpusFiles(b.Release, nil))
 	}

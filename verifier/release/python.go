@@ -54,8 +54,8 @@ func (b *Build) pythonShimFolder() string { return filepath.Join(b.hookFolder(),
 // pythonFile is where a shim writes the path of the interpreter that it starts.
 func (b *Build) pythonFile() string { return filepath.Join(b.hookFolder(), "interpreter") }
 
-// pythonShim puts the hook back where a script has replaced PYTHONPATH. It leaves PATH, since a
-// launcher such as pyenv's would find it again.
+// pythonShim puts the hook back where a script has replaced PYTHONPATH. It takes its own folder off PATH,
+// since a launcher such as pyenv's would otherwise start the shim again.
 const pythonShim = `hook=%s shims=%s python=%s
 echo "$python" >%s
 case $PYTHONPATH: in "$hook":*) ;; *) export PYTHONPATH="$hook${PYTHONPATH:+:$PYTHONPATH}" ;; esac

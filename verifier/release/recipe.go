@@ -29,6 +29,8 @@ type recipe struct {
 	tools []string
 	// scripts are today's files that replace the release's, among them those of overlay. spares fill its gaps.
 	scripts, overlay, spares tree
+	// inGoPath says that scripts has the link of [Builder.goPathLink].
+	inGoPath bool
 	// locks are the lock files that the corpus keeps for the release.
 	locks map[string][]byte
 }
@@ -54,9 +56,10 @@ func (b *Builder) recipeOf(ctx context.Context, r Release, compile bool) (p reci
 	if link := b.goPathLink(); link != "" && runtime.GOOS != "windows" && // There, making a link needs a privilege.
 		(!b.commitHas(ctx, r, "go.mod") || p.decoder.Env["GO111MODULE"] != "" || mentions(b.allCommands(&p), "GO111MODULE")) {
 		p.scripts[link] = file{mode: fs.ModeSymlink, target: strings.Repeat("../", depth(link)) + "src"}
+		p.inGoPath = true
 	}
 	if len(p.buildWords()) > 0 {
-		maps.Copy(p.scripts, b.ownEnvironment())
+		maps.Copy(p.scripts, b.ownVenv())
 	}
 	if mentions(p.buildWords(), "{corpus}") {
 		maps.Copy(p.scripts, b.corpusFiles(r, p.buildWords()))

@@ -17,9 +17,9 @@ import (
 
 const sitePackages = "{Lib,lib/python*}/site-packages"
 
-// ownEnvironment returns an empty virtual environment that has the interpreter of the active one, and
+// ownVenv returns an empty virtual environment that has the interpreter of the active one, and
 // falls back on its packages. It is nil if none is active.
-func (b *Builder) ownEnvironment() tree {
+func (b *Builder) ownVenv() tree {
 	tools := b.toolEnvironment()
 	python := cmp.Or(runner.LookPath("python3", tools), runner.LookPath("python", tools))
 	users, files := filepath.Dir(filepath.Dir(python)), tree{}
