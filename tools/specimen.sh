@@ -205,7 +205,7 @@ SH
   icecore init c -- sh '{src}/tool.sh' dump '{}'
   cp tool.sh c/other.sh
   echo milk >c/truth.txt
-  set_keys '[decoder]' 'pass_env = ["SONG_*"]' 'overlay = ["notes/*.txt"]'
+  set_keys '[decoder]' 'pass_env = ["SONG_*"]' 'overlay = ["notes/*.txt"]' 'self_contained = ["tool.sh"]'
   mkdir notes && echo 'No code.' >notes/a.txt
   cat >>c/corpus.toml <<'TOML'
 
@@ -219,6 +219,7 @@ main_branch = "main"
 run = ["sh", "other.sh", "dump", "{}"]
 pass_env = ["OTHER_*"]
 overlay = ["notes/*.txt"]
+self_contained = ["c/other.sh"]
 
 [writers.list]
 run = ["sh", "{src}/tool.sh", "write", "{out}"]

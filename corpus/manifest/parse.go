@@ -181,11 +181,16 @@ func (d *Decoder) check(c *checker, table ...string) {
 		c.need(err == nil && pattern != "" && !strings.ContainsAny(pattern, "=$"), "pass_env",
 			`pass_env has %q; write the name of a variable, or a pattern such as "MYLIB_*"`, pattern)
 	}
-	for _, glob := range d.Overlay {
-		c.need(doublestar.ValidatePattern(glob) && filepath.IsLocal(glob) && !strings.Contains(glob, "{src}"), "overlay",
-			`overlay has %q; write a glob that starts at the top of the working tree, such as "tools/dump*.mjs"`, glob)
-	}
+	c.projectGlobs("overlay", d.Overlay)
+	c.projectGlobs("self_contained", d.SelfContained)
 	c.variables(d.Env)
+}
+
+func (c *checker) projectGlobs(key string, globs []string) {
+	for _, glob := range globs {
+		c.need(doublestar.ValidatePattern(glob) && filepath.IsLocal(glob) && !strings.Contains(glob, "{src}"), key,
+			`%s has %q; write a glob that starts at the top of the working tree, such as "tools/dump*.mjs"`, key, glob)
+	}
 }
 
 func (c *checker) variables(env map[string]string) {

@@ -29,6 +29,7 @@ type Reader struct {
 	Env              map[string]string `toml:"env" json:"env"`
 	PassEnv          []string          `toml:"pass_env" json:"pass_env,omitempty"`
 	Overlay          []string          `toml:"overlay" json:"overlay,omitempty"`
+	SelfContained    []string          `toml:"self_contained" json:"self_contained,omitempty"`
 	MaxOutput        Size              `toml:"max_output" json:"max_output"`
 	RefusalExitCodes []int             `toml:"refusal_exit_codes" json:"refusal_exit_codes"`
 	CrashPatterns    []string          `toml:"crash_patterns" json:"crash_patterns"`
@@ -51,7 +52,8 @@ func (s *Settings) DecoderOf(reader string) Decoder {
 	d := Decoder{
 		Build: r.Build, Run: r.Run, Protocol: r.Protocol, Timeout: r.Timeout, StartTimeout: r.StartTimeout, Jobs: r.Jobs,
 		Env: r.Env, MaxOutput: r.MaxOutput, RefusalExitCodes: r.RefusalExitCodes, CrashPatterns: r.CrashPatterns,
-		PassEnv: r.PassEnv, Overlay: r.Overlay, Values: s.Decoder.Values, Ignore: s.Decoder.Ignore, Messages: MessagesIgnore,
+		PassEnv: r.PassEnv, Overlay: r.Overlay, SelfContained: r.SelfContained,
+		Values: s.Decoder.Values, Ignore: s.Decoder.Ignore, Messages: MessagesIgnore,
 	}
 	d.fillDefaults()
 	return d

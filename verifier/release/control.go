@@ -40,34 +40,6 @@ func (e notReached) Is(mark error) bool {
 	return mark == ErrNotReached || mark == ErrUnversioned && e.unversioned
 }
 
-// spoiledText replaces a release's files. It is a syntax error in any language.
-const spoiledText = ") \" icecore spoiled this file for a control run\n"
-
-// projectFiles describe a project to its build tool, and have none of its code.
-var projectFiles = strings.Fields("go.mod go.sum go.work Cargo.toml Cargo.lock pom.xml pyproject.toml")
-
-// spoil returns the tree with the release's own files unusable. They keep their names, since
-// a missing module would let a program fall back on an installed one.
-//
-// The settings that a launcher reads before any code runs stay intact, such as .python-version
-// or the package.json above a script. Otherwise every command would fail, whatever code it used.
-func (b *Build) spoil(files tree, c Command) tree {
-	// Files that were copied from today may be a whole program. The project files and .git then stay intact,
-	// since a build that fails on those alone would not show that it uses the release's code.
-	copied, spoiled := len(b.standIns(c)) > 0, maps.Clone(files)
-	for name, f := range files {
-		base := path.Base(name)
-		_, isTodays := slices.BinarySearch(b.record.Todays, name)
-		isSetting := base[0] == '.' || base == "package.json" || base == "pyvenv.cfg" ||
-			copied && (slices.Contains(projectFiles, base) || strings.HasPrefix(name, "src/.git/"))
-		if f.mode.IsRegular() && !isTodays && !isSetting {
-			f.source, f.text, f.size = "", spoiledText, int64(len(spoiledText))
-			spoiled[name] = f
-		}
-	}
-	return spoiled
-}
-
 // whileSpoiled calls use while other files lie in the release's place, where its build may have recorded their paths.
 func (b *Build) whileSpoiled(ctx context.Context, files tree, use func()) error {
 	spoiled, aside := filepath.Join(b.lease.Place, "spoiled"), filepath.Join(b.lease.Place, "aside")
@@ -89,17 +61,19 @@ func (b *Build) whileSpoiled(ctx context.Context, files tree, use func()) error 
 	return err
 }
 
-// controlBuild runs a build that names nothing of the release on spoiled sources. If that works, control
-// runs get what it made, so that a {bin} which is really today's program does not pass for the release's.
+// controlBuild runs a build on spoiled sources, unless it names some of them. If that works, control runs
+// get what it made, so that a {bin} which is really today's program does not pass for the release's.
 func (b *Build) controlBuild(ctx context.Context, own, source tree) (err error) {
-	namesOwnFile := slices.ContainsFunc(b.builder.namedPaths(b.decoder.Build, b.builder.Folder()), func(name string) bool {
-		return own["src/"+name] != file{} && b.scripts["src/"+name] == file{}
+	intact := b.intactForBuild()
+	namesSpoiled := slices.ContainsFunc(b.builder.namedPaths(b.decoder.Build, b.builder.Folder()), func(name string) bool {
+		name = "src/" + name
+		return own[name] != file{} && b.scripts[name] == file{} && !intact[name] && (intact == nil || !outsideLibrary(name))
 	})
-	if namesOwnFile || !b.hasFiles() || mentions(b.withEnv(b.decoder.Build), "{release}") || len(b.Build) > 0 ||
+	if namesSpoiled || !b.hasFiles() || mentions(b.withEnv(b.decoder.Build), "{release}") || len(b.Build) > 0 ||
 		slices.Contains(b.decoder.Build, "{src}") {
 		return nil
 	}
-	spoiled := b.spoil(source, Command{})
+	spoiled := b.spoil(source, Command{}, intact)
 	failure := b.whileSpoiled(ctx, spoiled, func() {
 		if err = b.makeWorkDir(); err != nil || b.runToEnd(ctx, b.decoder.Build, b.builder.folder) != nil {
 			return
@@ -115,7 +89,7 @@ func (b *Build) controlBuild(ctx context.Context, own, source tree) (err error) 
 
 // control calls use with a runner that finds the release unusable, and today's scripts intact.
 func (b *Build) control(ctx context.Context, c Command, use func(*runner.Runner)) error {
-	return b.whileSpoiled(ctx, b.spoil(b.built, c).with(b.controlBuilt).with(b.todaysScripts(c)), func() {
+	return b.whileSpoiled(ctx, b.spoil(b.built, c, b.intactFor(c)).with(b.controlBuilt).with(b.todaysScripts(c)), func() {
 		run := runner.New(b.controlConfig())
 		defer run.Close()
 		use(run)
@@ -201,13 +175,17 @@ func (b *Build) refuse(c Command, v verdict) notReached {
 	}
 	fix := `name the release's program, as in run = ["{src}/bin/mytool", ...] or run = ["{bin}", ...] after a build, ` +
 		`or find it with env = { PATH = "{src}/bin:$PATH" } in [decoder]`
-	copied := b.standIns(c)
+	copied, script := b.standIns(c), b.intactScript(c)
 	switch words := b.withEnv(c.Run); {
 	case !b.hasFiles():
 		fix = "the release has no files to run; add [packages], use {release}, or give it its own run in [releases]"
 	case b.seesToday(c.Run):
 		fix = "it names the working tree; write {src} there, and list today's scripts in [decoder], as in " +
 			`overlay = ["tools/dump.py"]`
+	case script != "":
+		observed = "still worked when icecore made the release's library unusable, so it may use an installed copy"
+		fix = `name the place of the release's library in [decoder], as in env = { R_LIBS = "{dir}" } after a build that puts it there; ` +
+			fmt.Sprintf(`or, if the command needs no other code of the project, add self_contained = [%q]`, script)
 	case len(copied) == 0 && len(b.libraryAdvice()) > 0:
 		fix = "if it is meant to load the release's library, add env = { " + strings.Join(b.libraryAdvice(), ", ") + " } to [decoder]; else " + fix
 	case len(copied) > 0:

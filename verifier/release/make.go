@@ -33,6 +33,8 @@ type record struct {
 	// SparesDigest is that of the contents of Spares.
 	SparesDigest string
 	Locks        map[string][]byte
+	// Checkout is the result of [installableCheckout], without today's files and those that the build changed.
+	Checkout []string
 	// Libraries is the result of [libraryPaths].
 	Libraries map[string][]string
 }
@@ -79,6 +81,9 @@ func (b *Build) make(ctx context.Context) error {
 	maps.Copy(todays, b.scripts)
 	b.record.Todays = slices.Sorted(maps.Keys(todays))
 	source := own.with(todays).with(tree{"out": {mode: fs.ModeDir}})
+	if len(b.install) == 0 {
+		b.record.Checkout = slices.DeleteFunc(installableCheckout(own), func(name string) bool { return todays[name] != file{} })
+	}
 	if err := errors.Join(source.sync(b.work()), b.makeWorkDir()); err != nil {
 		return err
 	}
@@ -123,6 +128,7 @@ func (b *Build) keep(source, todays tree) error {
 	// A file of today's that the build replaced is the release's own.
 	replaced := func(name string) bool { return !built[name].same(todays[name]) }
 	b.record.Todays, b.record.Spares = slices.DeleteFunc(b.record.Todays, replaced), slices.DeleteFunc(b.record.Spares, replaced)
+	b.record.Checkout = slices.DeleteFunc(b.record.Checkout, func(name string) bool { return !built[name].same(source[name]) })
 	b.record.SparesDigest, b.record.Libraries = b.sparesDigest(built), libraryPaths(source, built)
 	b.record.Digest = built.digest(false) + control.digest(false)
 	data, err := json.Marshal(b.record)

@@ -113,11 +113,12 @@ func (p *recipe) buildWords() []string {
 // may also be what it makes, so [Build.load] compares those.
 func (b *Builder) key(p *recipe, c cache) string {
 	h := sha256.New()
-	fmt.Fprintf(h, "5 %s/%s %q %q %q\n", runtime.GOOS, runtime.GOARCH, c.Dir, c.Elsewhere, b.folder)
+	fmt.Fprintf(h, "6 %s/%s %q %q %q\n", runtime.GOOS, runtime.GOARCH, c.Dir, c.Elsewhere, b.folder)
 	fmt.Fprintf(h, "%q %q %q %q %q\n", p.Name, p.Commit, p.Package, p.install, p.decoder.Build)
 	fmt.Fprintln(h, p.scripts.digest(true), b.lockNames(p.Release))
 	if len(p.buildWords()) > 0 {
-		fmt.Fprintf(h, "%q %q %s %s\n", p.tools, p.decoder.Env, p.outsideFiles(p.install), p.outsideFiles(p.decoder.Build))
+		fmt.Fprintf(h, "%q %q %q %s %s\n", p.tools, p.decoder.Env, p.decoder.SelfContained,
+			p.outsideFiles(p.install), p.outsideFiles(p.decoder.Build))
 	}
 	return fmt.Sprintf("%x", h.Sum(nil)[:12])
 }
