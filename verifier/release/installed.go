@@ -1,7 +1,6 @@
 package release
 
 import (
-	"bytes"
 	"debug/buildinfo"
 	"errors"
 	"fmt"
@@ -32,18 +31,23 @@ func (b *Build) protectPrograms(source tree, build func() error) error {
 		return err
 	}
 	err := build()
+	var replaced []string
 	for name, now := range b.installedFiles(source) {
 		old, wasThere := before[name]
 		if old.same(now) {
 			continue
 		}
-		err = fmt.Errorf("its build installs %s, where today's belongs; let it install into the release, with "+
-			`env = { GOBIN = "{dir}/bin", CARGO_INSTALL_ROOT = "{dir}", PATH = "{dir}/bin:$PATH" } in [decoder]`, now.source)
+		replaced = append(replaced, now.source)
 		if old.source = filepath.Join(saved, name); wasThere {
 			err = errors.Join(err, os.Remove(now.source), old.create(now.source))
 		}
 	}
-	return err
+	if len(replaced) == 0 {
+		return err
+	}
+	return errors.Join(fmt.Errorf("its build installs %s, where today's belongs; let it install into the release, with "+
+		`env = { GOBIN = "{dir}/bin", CARGO_INSTALL_ROOT = "{dir}", PATH = "{dir}/bin:$PATH" } in [decoder]`,
+		strings.Join(slices.Sorted(slices.Values(replaced)), " and ")), err)
 }
 
 // installedFiles returns the files of [Build.installedBuilds], by their names.
@@ -59,13 +63,14 @@ func (b *Build) installedFiles(project tree) tree {
 
 // installedBuilds returns the names of the programs on PATH that were compiled from some version of a project.
 func (b *Build) installedBuilds(project tree) (names []string) {
-	modules, candidates := map[string]bool{}, map[string]bool{}
-	var crates []byte
+	modules, crates, candidates := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for name, f := range project {
 		if base := path.Base(name); base != "go.mod" && base != "Cargo.toml" || outsideLibrary(parent(name)) {
 			continue
 		} else if data, _ := os.ReadFile(f.source); base == "Cargo.toml" {
-			crates = append(crates, data...)
+			var cargo struct{ Package struct{ Name string } }
+			_ = toml.Unmarshal(data, &cargo) // Cargo reports an error.
+			crates[cargo.Package.Name] = true
 		} else if own := withoutMajorVersion(modfile.ModulePath(data)); own != "" {
 			modules[own], candidates[path.Base(own)] = true, true
 		}
@@ -85,7 +90,7 @@ func (b *Build) installedBuilds(project tree) (names []string) {
 		data, _ := os.ReadFile(filepath.Join(dir, "../.crates.toml"))
 		_ = toml.Unmarshal(data, &installed) // Most folders have no such file.
 		for id, programs := range installed.V1 {
-			if crate, _, _ := strings.Cut(id, " "); bytes.Contains(crates, []byte(`name = "`+crate+`"`)) {
+			if crate, _, _ := strings.Cut(id, " "); crates[crate] {
 				names = append(names, programs...)
 			}
 		}
