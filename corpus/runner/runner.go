@@ -72,9 +72,10 @@ type Runner struct {
 	prepared, built   once
 	scratch, buildDir string
 	copies            atomic.Int64
-	mark              string      // A variable by which Close finds the decoder's daemons.
-	marked            atomic.Bool // It is set once a command has the mark.
-	names             []string    // Each placeholder, and then what it stands for.
+	mark              string    // A variable by which Close finds the decoder's daemons.
+	marked            sync.Once // It sets killStrays before the first command gets the mark.
+	killStrays        func()
+	names             []string // Each placeholder, and then what it stands for.
 	scrub             *strings.Replacer
 	env               []string
 
@@ -124,8 +125,8 @@ func (r *Runner) Close() {
 	if r.roomy != nil {
 		r.roomy.Close()
 	}
-	if r.marked.Load() {
-		process.KillStrays(r.mark)
+	if r.killStrays != nil {
+		r.killStrays()
 	}
 	if r.scratch != "" {
 		scratch.Remove(r.scratch)
@@ -214,7 +215,7 @@ func RepositoryRoot(dir string) string {
 // command fills in the placeholders, in one pass, so that a path stays a path.
 func (r *Runner) command(args []string, more ...string) process.Command {
 	fill := strings.NewReplacer(slices.Concat(more, r.names)...)
-	r.marked.Store(true)
+	r.marked.Do(func() { r.killStrays = process.WatchStrays(r.mark) })
 	c := process.Command{Dir: r.config.WorkDir, Env: append(slices.Clip(r.env), r.mark), Inherited: r.config.Environment}
 	for _, arg := range args {
 		c.Args = append(c.Args, fill.Replace(arg))

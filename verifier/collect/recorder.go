@@ -224,7 +224,7 @@ func (r *recorder) writeAll(ctx context.Context, build *release.Build, writers [
 			outputs = append(outputs, out)
 		}
 	}
-	return outputs, nil
+	return outputs, build.Tidy()
 }
 
 // write runs a writer, and runs it a second time if it wrote new bytes.

@@ -129,7 +129,7 @@ func (b *Build) makeWorkDir() error { return git.MakeFolder(b.src(), b.builder.f
 // config says how every command of the release is started, except in a control run.
 func (b *Build) config() runner.Config {
 	config := b.controlConfig()
-	config.Decoder.Env = b.withLibraries(config.Decoder.Env, notInControl...)
+	b.addLibraries(config.Decoder.Env, notInControl...)
 	return config
 }
 
@@ -147,10 +147,12 @@ func (b *Build) controlConfig() runner.Config {
 	if b.inGoPath {
 		config.Environment = append(config.Environment, ownGoPath(b.work())...)
 	}
-	config.Decoder.Env = b.withLibraries(b.decoder.Env, "RUBYLIB")
+	env := maps.Clone(b.decoder.Env)
+	b.addLibraries(env, "RUBYLIB")
 	if b.python {
-		config.Decoder.Env = b.withPythonHook(config.Decoder.Env)
+		env["PYTHONPATH"] = joinList(append([]string{b.hookFolder()}, filepath.SplitList(env["PYTHONPATH"])...))
 	}
+	config.Decoder.Env = env
 	return config
 }
 

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/icecore-dev/icecore/corpus/runner"
 	"github.com/icecore-dev/icecore/internal/plain"
 	"github.com/icecore-dev/icecore/internal/remedy"
@@ -40,11 +42,21 @@ func (e notReached) Is(mark error) bool {
 	return mark == ErrNotReached || mark == ErrUnversioned && e.unversioned
 }
 
-// whileSpoiled calls use while other files lie in the release's place, where its build may have recorded their paths.
-func (b *Build) whileSpoiled(ctx context.Context, files tree, use func()) error {
-	spoiled, aside := filepath.Join(b.lease.Place, "spoiled"), filepath.Join(b.lease.Place, "aside")
+func (b *Build) spoiledFolder() string { return filepath.Join(b.lease.Place, "spoiled") }
+
+// layOut starts to write the files for a control run, so that the real run can take place meanwhile.
+// The caller must wait for that to end.
+func (b *Build) layOut(files tree) (wait func() error) {
+	var writing errgroup.Group
+	writing.Go(func() error { return files.sync(b.spoiledFolder()) })
+	return writing.Wait
+}
+
+// whileSpoiled calls use while the files of [Build.layOut] lie in the release's place, where its build may have recorded their paths.
+func (b *Build) whileSpoiled(ctx context.Context, laidOut func() error, use func()) error {
+	spoiled, aside := b.spoiledFolder(), filepath.Join(b.lease.Place, "aside")
 	b.endWorkers(ctx)
-	if err := files.sync(spoiled); err != nil {
+	if err := laidOut(); err != nil {
 		return err
 	}
 	if err := os.Rename(b.work(), aside); err != nil {
@@ -74,7 +86,7 @@ func (b *Build) controlBuild(ctx context.Context, own, source tree) (err error) 
 		return nil
 	}
 	spoiled := b.spoil(source, Command{}, intact)
-	failure := b.whileSpoiled(ctx, spoiled, func() {
+	failure := b.whileSpoiled(ctx, b.layOut(spoiled), func() {
 		if err = b.makeWorkDir(); err != nil || b.runToEnd(ctx, b.decoder.Build, b.builder.folder) != nil {
 			return
 		}
@@ -87,14 +99,26 @@ func (b *Build) controlBuild(ctx context.Context, own, source tree) (err error) 
 	return cmp.Or(err, failure, context.Cause(ctx))
 }
 
-// control calls use with a runner that finds the release unusable, and today's scripts intact.
-func (b *Build) control(ctx context.Context, c Command, use func(*runner.Runner)) error {
-	return b.whileSpoiled(ctx, b.spoil(b.built, c, b.intactFor(c)).with(b.controlBuilt).with(b.todaysScripts(c)), func() {
-		run := runner.New(b.controlConfig())
+// controlRun is the control run of one command. It must be closed, whether it ran or not.
+type controlRun struct {
+	build   *Build
+	laidOut func() error
+}
+
+func (b *Build) prepareControl(c Command) controlRun {
+	return controlRun{b, b.layOut(b.spoil(b.built, c, b.intactFor(c)).with(b.controlBuilt).with(b.todaysScripts(c)))}
+}
+
+// run calls use with a runner that finds the release unusable, and today's scripts intact.
+func (r controlRun) run(ctx context.Context, use func(*runner.Runner)) error {
+	return r.build.whileSpoiled(ctx, r.laidOut, func() {
+		run := runner.New(r.build.controlConfig())
 		defer run.Close()
 		use(run)
 	})
 }
+
+func (r controlRun) close() { _ = r.laidOut() } // Only a run needs the files.
 
 // needsName is the control run of a command that finds the release by its version, as `npx mytool@{release}` or
 // /opt/mytool-1.9 in the release's own table does. It reports whether the command fails with a version that does

@@ -69,16 +69,13 @@ func outsideLibrary(dir string) bool {
 	})
 }
 
-// withLibraries returns the variables with the release's libraries added to some search paths, after any that the user stated.
-func (b *Build) withLibraries(env map[string]string, variables ...string) map[string]string {
-	all := map[string]string{}
-	maps.Copy(all, env)
+// addLibraries adds the release's libraries to some search paths, after any folders that the user stated.
+func (b *Build) addLibraries(env map[string]string, variables ...string) {
 	for _, variable := range variables {
 		for _, dir := range b.record.Libraries[variable] {
-			all[variable] = joinList(append(filepath.SplitList(all[variable]), filepath.Join(b.work(), dir)))
+			env[variable] = joinList(append(filepath.SplitList(env[variable]), filepath.Join(b.work(), dir)))
 		}
 	}
-	return all
 }
 
 // libraryAdvice returns the keys for env that state where the libraries are, so that a control run has them too.

@@ -80,11 +80,11 @@ func (t tree) isDependency(name string) bool {
 // files, as `npm link` makes them, with the path of each in the working tree.
 func (b *Builder) linkedPrograms() map[string]string {
 	links, tools := map[string]string{}, b.toolEnvironment()
-	for _, dir := range b.searchPath() {
+	for _, dir := range slices.DeleteFunc(b.searchPath(), inVirtualEnvironment) {
 		items, _ := os.ReadDir(dir)
 		for _, item := range items {
 			link := filepath.Join(dir, item.Name())
-			if item.Type() != os.ModeSymlink || inVirtualEnvironment(dir) {
+			if item.Type() != os.ModeSymlink {
 				continue
 			}
 			if target := resolved(link); inside(b.root, target) && !inVirtualEnvironment(filepath.Dir(target)) &&

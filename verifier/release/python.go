@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -30,15 +29,6 @@ import (
 var pythonHook []byte
 
 func (b *Build) hookFolder() string { return filepath.Join(b.lease.Place, "hook") }
-
-// withPythonHook returns the variables with the hook first on PYTHONPATH.
-func (b *Build) withPythonHook(env map[string]string) map[string]string {
-	all := map[string]string{}
-	maps.Copy(all, env)
-	parts := slices.DeleteFunc(filepath.SplitList(env["PYTHONPATH"]), func(part string) bool { return part == b.hookFolder() })
-	all["PYTHONPATH"] = joinList(append([]string{b.hookFolder()}, parts...))
-	return all
-}
 
 // noticePython reports whether these files, earlier ones or the commands have any Python.
 func (b *Build) noticePython(files tree) bool {

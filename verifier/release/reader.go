@@ -183,14 +183,16 @@ func (b *Build) failedByItself(c Command, r runner.Reading) bool {
 }
 
 func (b *Build) tryDecoder(ctx context.Context, c Command, f runner.Fixture) (real runner.Reading, v verdict, err error) {
-	if err := cmp.Or(b.restore(c), b.watch(ctx)); err != nil {
+	prepared := b.prepareControl(c)
+	defer prepared.close()
+	if err := cmp.Or(b.watch(ctx), b.restore(c)); err != nil {
 		return real, v, err
 	}
 	if real, err = b.runner().Read(ctx, f, runner.ReadOptions{}); err != nil || b.failedByItself(c, real) {
 		return real, resultVaries, err
 	}
 	var control runner.Reading // It has no outcome if the decoder does not start.
-	err = b.control(ctx, c, func(run *runner.Runner) { control, _ = run.Read(ctx, f, runner.ReadOptions{}) })
+	err = prepared.run(ctx, func(run *runner.Runner) { control, _ = run.Read(ctx, f, runner.ReadOptions{}) })
 	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 		return real, v, err
 	}

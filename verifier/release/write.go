@@ -72,13 +72,18 @@ func (b *Build) Produce(ctx context.Context, c Command, dir string, produce Prod
 	if err != nil {
 		return nil, err
 	}
-	files, err := b.produce(c, dir, produce)
+	var control controlRun
+	if !done {
+		control = b.prepareControl(c)
+		defer control.close()
+	}
+	files, err := b.produce(ctx, c, dir, produce)
 	if trapped := b.askShims(c); trapped != nil && !done {
 		err = b.conclude(ctx, c, trapped)
 	} else if err != nil {
 		err = b.withAdvice(c, err)
 	} else if !done {
-		err = b.proveProducer(ctx, c, files, produce)
+		err = b.proveProducer(ctx, c, control, files, produce)
 	}
 	if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
@@ -86,14 +91,15 @@ func (b *Build) Produce(ctx context.Context, c Command, dir string, produce Prod
 	return files, nil
 }
 
-func (b *Build) produce(c Command, dir string, produce Producer) ([]runner.Fixture, error) {
+func (b *Build) produce(ctx context.Context, c Command, dir string, produce Producer) ([]runner.Fixture, error) {
+	b.endWorkers(ctx) // One may hold a lock that the command needs, or leave a file when it ends.
 	if err := b.restore(c); err != nil {
 		return nil, err
 	}
 	return produce(b.runner(), dir)
 }
 
-func (b *Build) proveProducer(ctx context.Context, c Command, files []runner.Fixture, produce Producer) error {
+func (b *Build) proveProducer(ctx context.Context, c Command, control controlRun, files []runner.Fixture, produce Producer) error {
 	if err := b.askPython(ctx, c); err != nil {
 		return b.conclude(ctx, c, err)
 	}
@@ -111,13 +117,13 @@ func (b *Build) proveProducer(ctx context.Context, c Command, files []runner.Fix
 	}
 	var spoiled []runner.Fixture
 	var failure error
-	if err := b.control(ctx, c, func(run *runner.Runner) { spoiled, failure = produce(run, newFolder()) }); err != nil {
+	if err := control.run(ctx, func(run *runner.Runner) { spoiled, failure = produce(run, newFolder()) }); err != nil {
 		return err
 	} else if failure != nil {
 		return b.conclude(ctx, c, nil)
 	}
 	v, err := compare(b.resultOfFiles(ctx, files), b.resultOfFiles(ctx, spoiled), func() (runResult, error) {
-		next, err := b.produce(c, newFolder(), produce)
+		next, err := b.produce(ctx, c, newFolder(), produce)
 		return b.resultOfFiles(ctx, next), err
 	})
 	if err != nil {
@@ -179,12 +185,11 @@ func hash(ctx context.Context, f runner.Fixture) string {
 
 // Write is [Build.Produce] for a writer. Its files lie below dir, which must be empty or absent.
 // The error is [fault.Refused] if the writer ran, and is at fault. A command that is recorded
-// once starts at the top of the checkout.
+// once starts at the top of the checkout. Call [Build.Tidy] before another build reads the files.
 func (b *Build) Write(ctx context.Context, job writer.Job, dir string) (files []writer.File, err error) {
 	job.Release = b.Name
 	c := Command{Name: job.String(), Run: job.Writer.Run, atTop: job.Name == "", stated: job.Name == ""}
 	_, err = b.Produce(ctx, c, dir, func(run *runner.Runner, below string) (fixtures []runner.Fixture, err error) {
-		b.endWorkers(ctx) // One may hold a lock that the writer needs.
 		if err := run.Build(ctx); err != nil {
 			return nil, err
 		}
@@ -204,11 +209,13 @@ func (b *Build) Write(ctx context.Context, job writer.Job, dir string) (files []
 	if err != nil {
 		return nil, err
 	}
-	// A file that only points at what the writer left in the checkout must not pass for complete.
-	return files, b.share(func(*runner.Runner) error { return nil })
+	return files, nil
 }
 
-// Write builds a release, and calls [Build.Write]. For a command that is recorded once, the
+// Tidy removes what writers left in the release, so that a file which only points there does not pass for complete.
+func (b *Build) Tidy() error { return b.share(func(*runner.Runner) error { return nil }) }
+
+// Write builds a release, and calls [Build.Write] and [Build.Tidy]. For a command that is recorded once, the
 // decoder's build runs only if the command could use what it makes.
 func (b *Builder) Write(ctx context.Context, r Release, job writer.Job, dir string) ([]writer.File, error) {
 	p := recipe{decoder: b.decoder(r)}
@@ -221,7 +228,11 @@ func (b *Builder) Write(ctx context.Context, r Release, job writer.Job, dir stri
 		return nil, fmt.Errorf("at the release %s: %w", r.Name, err)
 	}
 	defer build.Close()
-	return build.Write(ctx, job, dir)
+	files, err := build.Write(ctx, job, dir)
+	if err != nil {
+		return nil, err
+	}
+	return files, build.Tidy()
 }
 
 // Varying returns the names of those files of a first run that a writer cannot be relied on to write again.

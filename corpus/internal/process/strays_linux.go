@@ -3,6 +3,7 @@ package process
 import (
 	"bytes"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -34,10 +35,18 @@ func (p *Process) children() activity {
 	return found
 }
 
-// KillStrays kills every process whose environment has the NAME=VALUE pair mark.
-// That reaches the daemons which left their program's process group.
-func KillStrays(mark string) {
+// WatchStrays returns a function that kills every process which has started since, and whose environment
+// has the NAME=VALUE pair mark. That reaches the daemons which left their program's process group.
+func WatchStrays(mark string) (kill func()) {
+	older := slices.Sorted(processes)
+	return func() { killStrays(mark, older) }
+}
+
+func killStrays(mark string, older []int) {
 	for pid := range processes {
+		if _, isOlder := slices.BinarySearch(older, pid); isOlder {
+			continue
+		}
 		if env, _ := os.ReadFile(procFile(pid, "environ")); bytes.Contains(env, []byte(mark+"\x00")) {
 			_ = syscall.Kill(pid, syscall.SIGKILL) // It may have ended since.
 		}
