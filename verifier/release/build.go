@@ -14,6 +14,7 @@ import (
 	"github.com/icecore-dev/icecore/corpus/runner"
 	"github.com/icecore-dev/icecore/internal/fault"
 	"github.com/icecore-dev/icecore/internal/plain"
+	"github.com/icecore-dev/icecore/internal/scratch"
 	"github.com/icecore-dev/icecore/verifier/internal/git"
 )
 
@@ -110,6 +111,9 @@ func (b *Build) Close() {
 	if b.users--; b.users == 0 {
 		if b.run != nil {
 			b.run.Close()
+		}
+		if len(b.record.Checkout) > 0 { // The folder then has a whole copy of most files.
+			scratch.Remove(b.spoiledFolder())
 		}
 		b.lease.Close()
 		delete(b.builder.open, b.key)

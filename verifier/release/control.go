@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,9 +14,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/icecore-dev/icecore/corpus/runner"
-	"github.com/icecore-dev/icecore/internal/plain"
-	"github.com/icecore-dev/icecore/internal/remedy"
-	"github.com/icecore-dev/icecore/internal/result"
 )
 
 // This file is the third rule: a control run proves that a command uses the release.
@@ -73,16 +69,15 @@ func (b *Build) whileSpoiled(ctx context.Context, laidOut func() error, use func
 	return err
 }
 
-// controlBuild runs a build on spoiled sources, unless it names some of them. If that works, control runs
-// get what it made, so that a {bin} which is really today's program does not pass for the release's.
+// controlBuild runs a build on spoiled sources, unless it names the release and all of that is spoiled. If it works,
+// control runs get what it made, so that a {bin} which is really today's program does not pass for the release's.
 func (b *Build) controlBuild(ctx context.Context, own, source tree) (err error) {
-	intact := b.intactForBuild()
-	namesSpoiled := slices.ContainsFunc(b.builder.namedPaths(b.decoder.Build, b.builder.Folder()), func(name string) bool {
-		name = "src/" + name
-		return own[name] != file{} && b.scripts[name] == file{} && !intact[name] && (intact == nil || !outsideLibrary(name))
+	intact := b.divideForBuild().intact
+	namesOwnFile := slices.ContainsFunc(b.builder.namedPaths(b.decoder.Build, b.builder.Folder()), func(name string) bool {
+		return own["src/"+name] != file{} && b.scripts["src/"+name] == file{}
 	})
-	if namesSpoiled || !b.hasFiles() || mentions(b.withEnv(b.decoder.Build), "{release}") || len(b.Build) > 0 ||
-		slices.Contains(b.decoder.Build, "{src}") {
+	if intact == nil && (namesOwnFile || slices.Contains(b.decoder.Build, "{src}")) ||
+		!b.hasFiles() || mentions(b.withEnv(b.decoder.Build), "{release}") || len(b.Build) > 0 {
 		return nil
 	}
 	spoiled := b.spoil(source, Command{}, intact)
@@ -106,7 +101,7 @@ type controlRun struct {
 }
 
 func (b *Build) prepareControl(c Command) controlRun {
-	return controlRun{b, b.layOut(b.spoil(b.built, c, b.intactFor(c)).with(b.controlBuilt).with(b.todaysScripts(c)))}
+	return controlRun{b, b.layOut(b.spoil(b.built, c, b.divideFor(c).intact).with(b.controlBuilt).with(b.todaysScripts(c)))}
 }
 
 // run calls use with a runner that finds the release unusable, and today's scripts intact.
@@ -176,52 +171,4 @@ func compare(real, control runResult, again func() (runResult, error)) (verdict,
 		}
 	}
 	return reached, nil
-}
-
-// adviceOnHelpers is for a command that failed. It says how to bring along what a script of today's imports.
-func (b *Build) adviceOnHelpers(c Command) string {
-	copied := b.standIns(c)
-	if len(copied) == 0 {
-		return ""
-	}
-	name := strings.TrimPrefix(copied[0], "src/")
-	helpers := strings.TrimSuffix(name, path.Base(name)) + "helper" + path.Ext(name)
-	return fmt.Sprintf("the release lacks %s, so today's ran in its place; if that needs more of today's files, "+
-		"list them in [decoder], as in overlay = [%q]", name, helpers)
-}
-
-// refuse returns the error for a command that its control run did not prove.
-func (b *Build) refuse(c Command, v verdict) notReached {
-	observed := "gave the same result when icecore made the release's own files unusable, so it does not use them"
-	if v == resultVaries {
-		observed = "still worked when icecore made the release's own files unusable, and its result varies from run to run, " +
-			"so nothing shows that it uses them"
-	}
-	fix := `name the release's program, as in run = ["{src}/bin/mytool", ...] or run = ["{bin}", ...] after a build, ` +
-		`or find it with env = { PATH = "{src}/bin:$PATH" } in [decoder]`
-	copied, script := b.standIns(c), b.intactScript(c)
-	switch words := b.withEnv(c.Run); {
-	case !b.hasFiles():
-		fix = "the release has no files to run; add [packages], use {release}, or give it its own run in [releases]"
-	case b.seesToday(c.Run):
-		fix = "it names the working tree; write {src} there, and list today's scripts in [decoder], as in " +
-			`overlay = ["tools/dump.py"]`
-	case script != "":
-		observed = "still worked when icecore made the release's library unusable, so it may use an installed copy"
-		fix = `name the place of the release's library in [decoder], as in env = { R_LIBS = "{dir}" } after a build that puts it there; ` +
-			fmt.Sprintf(`or, if the command needs no other code of the project, add self_contained = [%q]`, script)
-	case len(copied) == 0 && len(b.libraryAdvice()) > 0:
-		fix = "if it is meant to load the release's library, add env = { " + strings.Join(b.libraryAdvice(), ", ") + " } to [decoder]; else " + fix
-	case len(copied) > 0:
-		fix = fmt.Sprintf("the release lacks %s, so today's ran in its place; if only later releases can run it, "+
-			`name the first in the command's table, as in since = "v2.0"`, strings.TrimPrefix(copied[0], "src/"))
-		if c.Name == decoderName {
-			fix = fmt.Sprintf("the release lacks %s, so today's ran in its place; name the release's own decoder "+
-				"with run = [...] in [releases.%q]", strings.TrimPrefix(copied[0], "src/"), b.Name)
-		}
-	case mentions(words, "{bin}") && len(b.controlBuilt) > 0:
-		fix = `build makes {bin} without the release's sources; let it use them, as in build = ["make", "-C", "{src}", "OUT={bin}"]`
-	}
-	doubt := result.Doubtf("at the release %s, %s (`%s`) %s", b.Release, c.Name, plain.Command(c.Run...), observed)
-	return notReached{error: doubt.With(remedy.Do(fix))}
 }

@@ -3,14 +3,12 @@ package release
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -139,37 +137,6 @@ func (b *Builder) sharesCargoTarget(stated string) bool {
 	_ = toml.Unmarshal(own, &project) // Cargo reports an error.
 	return filepath.IsAbs(cmp.Or(stated, project.Build.Target)) ||
 		stated == "" && bytes.Contains(settings, []byte("target-dir"))
-}
-
-// withAdvice adds to the error of a command what the release may have lacked.
-func (b *Build) withAdvice(c Command, err error) error {
-	for _, advice := range []string{b.adviceOnVariables(err.Error()), b.adviceOnProgram(c), b.adviceOnHelpers(c)} {
-		if advice != "" {
-			err = fmt.Errorf("%w\n%s", err, advice)
-		}
-	}
-	return err
-}
-
-// adviceOnVariables names the user's variables that a release lacks, if its failure mentions them or they find code.
-func (b *Build) adviceOnVariables(failure string) string {
-	var names []string
-	given := slices.Concat(b.tools, inherited(accessVariables))
-	words := strings.FieldsFunc(failure, func(r rune) bool { return r != '_' && !unicode.In(r, unicode.Lu, unicode.Nd) })
-	for _, variable := range inherited([]string{"????*"}) {
-		name, value, _ := strings.Cut(variable, "=")
-		_, stated := b.decoder.Env[name]
-		suspect := slices.Contains(words, name) ||
-			isSearchPath(name) && slices.ContainsFunc(filepath.SplitList(value), b.builder.isTodays)
-		if suspect && !stated && name != "PATH" && name != "TMPDIR" && !slices.Contains(given, variable) {
-			names = append(names, name)
-		}
-	}
-	if len(names) == 0 {
-		return ""
-	}
-	return fmt.Sprintf(`a release does not inherit %s; if it needs that, add pass_env = ["%s"] to [decoder]`,
-		strings.Join(names, " or "), strings.Join(names, `", "`))
 }
 
 func (b *Builder) inWorkingTree(name string) bool { return inside(b.root, resolved(name)) }

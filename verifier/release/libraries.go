@@ -1,7 +1,6 @@
 package release
 
 import (
-	"fmt"
 	"maps"
 	"path"
 	"path/filepath"
@@ -76,20 +75,4 @@ func (b *Build) addLibraries(env map[string]string, variables ...string) {
 			env[variable] = joinList(append(filepath.SplitList(env[variable]), filepath.Join(b.work(), dir)))
 		}
 	}
-}
-
-// libraryAdvice returns the keys for env that state where the libraries are, so that a control run has them too.
-func (b *Build) libraryAdvice() (keys []string) {
-	for _, variable := range notInControl {
-		if folders := b.record.Libraries[variable]; len(folders) > 0 && b.decoder.Env[variable] == "" {
-			keys = append(keys, fmt.Sprintf("%s = %q", variable, withPlaceholder(folders[0])))
-		}
-	}
-	return keys
-}
-
-// withPlaceholder returns a path of a build as a command names it.
-func withPlaceholder(name string) string {
-	top, below, _ := strings.Cut(name, "/")
-	return path.Join(map[string]string{"src": "{src}", "out": "{dir}"}[top], below)
 }

@@ -115,17 +115,3 @@ func (b *Build) askShims(c Command) error {
 		`env = { PATH = "%s:$PATH" }`, path.Dir(own), filepath.Dir(installed))
 	return notReached{error: doubt.With(remedy.Do(fix))}
 }
-
-// adviceOnProgram is for a command whose program the user's PATH finds only in the working tree.
-func (b *Build) adviceOnProgram(c Command) string {
-	if len(c.Run) == 0 || runner.LookPath(c.Run[0], b.tools) != "" {
-		return ""
-	}
-	todays := runner.LookPath(c.Run[0], os.Environ())
-	if !b.builder.isTodays(filepath.Dir(todays)) {
-		return ""
-	}
-	below, _ := filepath.Rel(b.builder.root, resolved(filepath.Dir(todays)))
-	return fmt.Sprintf(`%s is today's; for the release's, add env = { PATH = "%s:$PATH" } to [decoder], `+
-		"with a build if that must make it", todays, path.Join("{src}", filepath.ToSlash(below)))
-}

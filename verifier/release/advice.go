@@ -1,0 +1,177 @@
+package release
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/icecore-dev/icecore/corpus/runner"
+	"github.com/icecore-dev/icecore/internal/plain"
+	"github.com/icecore-dev/icecore/internal/remedy"
+	"github.com/icecore-dev/icecore/internal/result"
+)
+
+// This file words what to change when a command fails at a release, or is refused there. It decides nothing.
+
+// refuse returns the error for a command that its control run did not prove.
+func (b *Build) refuse(c Command, v verdict) notReached {
+	spoiled, parts := "the release's own files", b.divideFor(c)
+	if parts.library != "" {
+		spoiled = "the files of the release's library, such as " + parts.library + ","
+	}
+	observed := "gave the same result when icecore made " + spoiled + " unusable, so it does not use them"
+	if v == resultVaries {
+		observed = "still worked when icecore made " + spoiled + " unusable, and its result varies from run to run, " +
+			"so nothing shows that it uses them"
+	}
+	fix := b.adviceOnReaching(c)
+	if parts.library != "" {
+		script := b.intactScript(c, parts)
+		if script != "" || len(b.controlBuilt) > 0 {
+			observed, fix = observed+", and may use an installed copy", adviceOnLibrary(parts.library)
+		}
+		fix += fmt.Sprintf("; or, if it runs a script of the release that needs no library, list that in [decoder], "+
+			"as in self_contained = [%q]", cmp.Or(script, "tools/dump.sh"))
+	}
+	doubt := result.Doubtf("at the release %s, %s (`%s`) %s", b.Release, c.Name, plain.Command(c.Run...), observed)
+	return notReached{error: doubt.With(remedy.Do(fix))}
+}
+
+// adviceOnReaching says how a command can come to use the release.
+func (b *Build) adviceOnReaching(c Command) string {
+	fix := `name the release's program, as in run = ["{src}/bin/mytool", ...] or run = ["{bin}", ...] after a build, ` +
+		`or find it with env = { PATH = "{src}/bin:$PATH" } in [decoder]`
+	switch copied := b.standIns(c); {
+	case !b.hasFiles():
+		return "the release has no files to run; add [packages], use {release}, or give it its own run in [releases]"
+	case b.seesToday(c.Run):
+		return "it names the working tree; write {src} there, and list today's scripts in [decoder], as in " +
+			`overlay = ["tools/dump.py"]`
+	case len(copied) == 0 && len(b.libraryAdvice()) > 0:
+		return "if it is meant to load the release's library, add env = { " + strings.Join(b.libraryAdvice(), ", ") + " } to [decoder]; else " + fix
+	case len(copied) > 0 && c.Name == decoderName:
+		return fmt.Sprintf("the release lacks %s, so today's ran in its place; name the release's own decoder "+
+			"with run = [...] in [releases.%q]", strings.TrimPrefix(copied[0], "src/"), b.Name)
+	case len(copied) > 0:
+		return fmt.Sprintf("the release lacks %s, so today's ran in its place; if only later releases can run it, "+
+			`name the first in the command's table, as in since = "v2.0"`, strings.TrimPrefix(copied[0], "src/"))
+	case mentions(b.withEnv(c.Run), "{bin}") && len(b.controlBuilt) > 0:
+		return `build makes {bin} without the release's sources; let it use them, as in build = ["make", "-C", "{src}", "OUT={bin}"]`
+	}
+	return fix
+}
+
+// intactScript returns the first path that a command names, or else its build, at which its control run left a file intact.
+func (b *Build) intactScript(c Command, parts division) string {
+	named := b.builder.namedPaths(c.Run, c.folder(b.builder))
+	for _, dir := range filepath.SplitList(b.decoder.Env["PATH"]) {
+		named = append(named, b.builder.namedPaths([]string{path.Join(dir, c.Run[0])}, ".")...)
+	}
+	if len(b.controlBuilt) > 0 {
+		named = append(named, b.builder.namedPaths(b.decoder.Build, b.builder.Folder())...)
+		intact := b.divideForBuild().intact
+		if i := slices.IndexFunc(named, func(name string) bool { return intact["src/"+name] }); i >= 0 {
+			return named[i]
+		}
+	}
+	for _, name := range named {
+		for file, intact := range parts.intact {
+			if _, ok := cutFolder(file, "src/"+name); ok && intact {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+// adviceOnLibrary says how a script finds the release's library, given one of its sources.
+func adviceOnLibrary(source string) string {
+	dir := path.Join("{src}", path.Dir(source))
+	switch strings.ToLower(path.Ext(source)) {
+	case ".r":
+		return `add build = ["R", "CMD", "INSTALL", "-l", "{dir}", "{src}"] and env = { R_LIBS = "{dir}" } to [decoder]`
+	case ".lua":
+		return fmt.Sprintf(`name the folder of its modules in [decoder], as in env = { LUA_PATH = "%s/?.lua;;" }`, dir)
+	case ".tcl":
+		return fmt.Sprintf(`add env = { TCLLIBPATH = %q } to [decoder]`, dir)
+	}
+	return "let build make the release's library and use it, or name its folder in env"
+}
+
+// withAdvice adds to the error of a command what the release may have lacked.
+func (b *Build) withAdvice(c Command, err error) error {
+	for _, advice := range []string{b.adviceOnVariables(err.Error()), b.adviceOnProgram(c), b.adviceOnHelpers(c)} {
+		if advice != "" {
+			err = fmt.Errorf("%w\n%s", err, advice)
+		}
+	}
+	return err
+}
+
+// adviceOnVariables names the user's variables that a release lacks, if its failure mentions them or they find code.
+func (b *Build) adviceOnVariables(failure string) string {
+	var names []string
+	given := slices.Concat(b.tools, inherited(accessVariables))
+	words := strings.FieldsFunc(failure, func(r rune) bool { return r != '_' && !unicode.In(r, unicode.Lu, unicode.Nd) })
+	for _, variable := range inherited([]string{"????*"}) {
+		name, value, _ := strings.Cut(variable, "=")
+		_, stated := b.decoder.Env[name]
+		suspect := slices.Contains(words, name) ||
+			isSearchPath(name) && slices.ContainsFunc(filepath.SplitList(value), b.builder.isTodays)
+		if suspect && !stated && name != "PATH" && name != "TMPDIR" && !slices.Contains(given, variable) {
+			names = append(names, name)
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(`a release does not inherit %s; if it needs that, add pass_env = ["%s"] to [decoder]`,
+		strings.Join(names, " or "), strings.Join(names, `", "`))
+}
+
+// adviceOnProgram is for a command whose program the user's PATH finds only in the working tree.
+func (b *Build) adviceOnProgram(c Command) string {
+	if len(c.Run) == 0 || runner.LookPath(c.Run[0], b.tools) != "" {
+		return ""
+	}
+	todays := runner.LookPath(c.Run[0], os.Environ())
+	if !b.builder.isTodays(filepath.Dir(todays)) {
+		return ""
+	}
+	below, _ := filepath.Rel(b.builder.root, resolved(filepath.Dir(todays)))
+	return fmt.Sprintf(`%s is today's; for the release's, add env = { PATH = "%s:$PATH" } to [decoder], `+
+		"with a build if that must make it", todays, path.Join("{src}", filepath.ToSlash(below)))
+}
+
+// adviceOnHelpers is for a command that failed. It says how to bring along what a script of today's imports.
+func (b *Build) adviceOnHelpers(c Command) string {
+	copied := b.standIns(c)
+	if len(copied) == 0 {
+		return ""
+	}
+	name := strings.TrimPrefix(copied[0], "src/")
+	helpers := strings.TrimSuffix(name, path.Base(name)) + "helper" + path.Ext(name)
+	return fmt.Sprintf("the release lacks %s, so today's ran in its place; if that needs more of today's files, "+
+		"list them in [decoder], as in overlay = [%q]", name, helpers)
+}
+
+// libraryAdvice returns the keys for env that state where the libraries are, so that a control run has them too.
+func (b *Build) libraryAdvice() (keys []string) {
+	for _, variable := range notInControl {
+		if folders := b.record.Libraries[variable]; len(folders) > 0 && b.decoder.Env[variable] == "" {
+			keys = append(keys, fmt.Sprintf("%s = %q", variable, withPlaceholder(folders[0])))
+		}
+	}
+	return keys
+}
+
+// withPlaceholder returns a path of a build as a command names it.
+func withPlaceholder(name string) string {
+	top, below, _ := strings.Cut(name, "/")
+	return path.Join(map[string]string{"src": "{src}", "out": "{dir}"}[top], below)
+}
