@@ -31,10 +31,12 @@ func (b *Build) refuse(c Command, v verdict) notReached {
 	}
 	fix := b.adviceOnReaching(c)
 	if parts.library != "" {
-		script := b.intactScript(c, parts)
-		if script != "" || len(b.controlBuilt) > 0 {
-			observed, fix = observed+", and may use an installed copy", adviceOnLibrary(parts.library)
+		script := b.intactScript(c)
+		namesSource := slices.ContainsFunc(splitWords(c.Run), func(word string) bool { return hasEnding(word, installable) })
+		if script != "" || len(b.controlBuilt) > 0 || namesSource && !b.seesToday(c.Run) {
+			fix = adviceOnLibrary(parts.library)
 		}
+		observed += ", and may use an installed copy"
 		fix += fmt.Sprintf("; or, if it runs a script of the release that needs no library, list that in [decoder], "+
 			"as in self_contained = [%q]", cmp.Or(script, "tools/dump.sh"))
 	}
@@ -66,27 +68,27 @@ func (b *Build) adviceOnReaching(c Command) string {
 	return fix
 }
 
-// intactScript returns the first path that a command names, or else its build, at which its control run left a file intact.
-func (b *Build) intactScript(c Command, parts division) string {
+// intactScript returns the first path that a command names, or else its build, at which a control run left code intact.
+func (b *Build) intactScript(c Command) string {
+	first := func(named []string, parts division) string {
+		for _, name := range named {
+			for file, intact := range parts.intact {
+				isCode := hasEnding(file, installable, otherCode, []string{".sh"}) || b.built[file].mode&0o100 != 0
+				if _, below := cutFolder(file, "src/"+name); below && intact && isCode {
+					return name
+				}
+			}
+		}
+		return ""
+	}
 	named := b.builder.namedPaths(c.Run, c.folder(b.builder))
 	for _, dir := range filepath.SplitList(b.decoder.Env["PATH"]) {
 		named = append(named, b.builder.namedPaths([]string{path.Join(dir, c.Run[0])}, ".")...)
 	}
-	if len(b.controlBuilt) > 0 {
-		named = append(named, b.builder.namedPaths(b.decoder.Build, b.builder.Folder())...)
-		intact := b.divideForBuild().intact
-		if i := slices.IndexFunc(named, func(name string) bool { return intact["src/"+name] }); i >= 0 {
-			return named[i]
-		}
+	if script := first(named, b.divideFor(c)); script != "" || len(b.controlBuilt) == 0 {
+		return script
 	}
-	for _, name := range named {
-		for file, intact := range parts.intact {
-			if _, ok := cutFolder(file, "src/"+name); ok && intact {
-				return name
-			}
-		}
-	}
-	return ""
+	return first(b.builder.namedPaths(b.decoder.Build, b.builder.Folder()), b.divideForBuild())
 }
 
 // adviceOnLibrary says how a script finds the release's library, given one of its sources.
