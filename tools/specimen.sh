@@ -2,7 +2,7 @@
 # Has this checkout's icecore write a corpus or a baseline, for fixtures/manifest.
 # Together the specimens use every stored key.
 #
-#   tools/specimen.sh exec|worker|readers|writers|samples|baseline OUT
+#   tools/specimen.sh exec|worker|readers|writers|samples|scripts|baseline OUT
 # shellcheck disable=SC2016 # The recorded commands expand their own arguments.
 set -euo pipefail
 kind=${1:?name a specimen} out=${2:?name the folder to write}
@@ -205,7 +205,7 @@ SH
   icecore init c -- sh '{src}/tool.sh' dump '{}'
   cp tool.sh c/other.sh
   echo milk >c/truth.txt
-  set_keys '[decoder]' 'pass_env = ["SONG_*"]' 'overlay = ["notes/*.txt"]' 'self_contained = ["tool.sh"]'
+  set_keys '[decoder]' 'pass_env = ["SONG_*"]' 'overlay = ["notes/*.txt"]'
   mkdir notes && echo 'No code.' >notes/a.txt
   cat >>c/corpus.toml <<'TOML'
 
@@ -219,7 +219,6 @@ main_branch = "main"
 run = ["sh", "other.sh", "dump", "{}"]
 pass_env = ["OTHER_*"]
 overlay = ["notes/*.txt"]
-self_contained = ["c/other.sh"]
 
 [writers.list]
 run = ["sh", "{src}/tool.sh", "write", "{out}"]
@@ -270,6 +269,18 @@ TOML
   sed -i 's|{src}/tool.sh|tool.sh|' c/corpus.toml
   printf '%s\n' '' '[packages]' 'url = "pkg:generic/song@{release}"' 'install = ["true"]' \
     '' '[releases."0.9"]' 'package = "pkg:generic/song@0.9"' 'install = ["true", "0.9"]' >>c/corpus.toml
+  icecore check
+}
+
+# Scripts that need no library of the project.
+specimen_scripts() {
+  icecore init c -- sh read.sh
+  echo 'cat' >c/read.sh
+  sed -i 's/^format = 1$/format = 3/' c/corpus.toml
+  set_keys '[decoder]' 'self_contained = ["c/read.sh"]'
+  printf '%s\n' '' '[readers.other]' 'run = ["sh", "read.sh"]' 'self_contained = ["c/*.sh"]' >>c/corpus.toml
+  echo milk >list.txt
+  icecore add list.txt --from 'the manual'
   icecore check
 }
 
