@@ -70,7 +70,7 @@ type Decoder struct {
 	PassEnv []string `toml:"pass_env" json:"pass_env,omitempty"`
 	// Overlay has globs for today's files that are copied over each release's checkout.
 	Overlay []string `toml:"overlay" json:"overlay,omitempty"`
-	// SelfContained has globs for a release's scripts that need no other code of the project.
+	// SelfContained has globs for a release's scripts or data that need no other code of the project.
 	SelfContained []string `toml:"self_contained" json:"self_contained,omitempty"`
 	// MaxOutput bounds each output stream of a program, and a worker's line.
 	MaxOutput Size     `toml:"max_output" json:"max_output"`

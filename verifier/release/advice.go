@@ -31,14 +31,16 @@ func (b *Build) refuse(c Command, v verdict) notReached {
 	}
 	fix := b.adviceOnReaching(c)
 	if parts.library != "" {
-		script := b.intactScript(c)
+		observed += ", and may use an installed copy"
 		namesSource := slices.ContainsFunc(splitWords(c.Run), func(word string) bool { return hasEnding(word, installable) })
-		if script != "" || len(b.controlBuilt) > 0 || namesSource && !b.seesToday(c.Run) {
+		if len(b.controlBuilt) > 0 || namesSource && !b.seesToday(c.Run) {
 			fix = adviceOnLibrary(parts.library)
 		}
-		observed += ", and may use an installed copy"
-		fix += fmt.Sprintf("; or, if it runs a script of the release that needs no library, list that in [decoder], "+
-			"as in self_contained = [%q]", cmp.Or(script, "tools/dump.sh"))
+		if name := b.namedAndIntact(c); name != "" {
+			fix += fmt.Sprintf("; or, if it needs nothing of the project but %s, add self_contained = [%q] to [decoder]", name, name)
+		} else {
+			fix += "; or, if it needs only some scripts or data of the project, list their paths as self_contained in [decoder]"
+		}
 	}
 	doubt := result.Doubtf("at the release %s, %s (`%s`) %s", b.Release, c.Name, plain.Command(c.Run...), observed)
 	return notReached{error: doubt.With(remedy.Do(fix))}
@@ -68,25 +70,27 @@ func (b *Build) adviceOnReaching(c Command) string {
 	return fix
 }
 
-// intactScript returns the first path that a command names, or else its build, at which a control run left code intact.
-func (b *Build) intactScript(c Command) string {
-	first := func(named []string, parts division) string {
+// namedAndIntact returns a file or else a folder that a command or else its build names, and that a control run left intact.
+func (b *Build) namedAndIntact(c Command) string {
+	first := func(named []string, parts division) (folder string) {
 		for _, name := range named {
+			if parts.intact["src/"+name] {
+				return name
+			}
 			for file, intact := range parts.intact {
-				isCode := hasEnding(file, installable, otherCode, []string{".sh"}) || b.built[file].mode&0o100 != 0
-				if _, below := cutFolder(file, "src/"+name); below && intact && isCode {
-					return name
+				if intact && strings.HasPrefix(file, "src/"+name+"/") {
+					folder = cmp.Or(folder, name)
 				}
 			}
 		}
-		return ""
+		return folder
 	}
 	named := b.builder.namedPaths(c.Run, c.folder(b.builder))
 	for _, dir := range filepath.SplitList(b.decoder.Env["PATH"]) {
 		named = append(named, b.builder.namedPaths([]string{path.Join(dir, c.Run[0])}, ".")...)
 	}
-	if script := first(named, b.divideFor(c)); script != "" || len(b.controlBuilt) == 0 {
-		return script
+	if name := first(named, b.divideFor(c)); name != "" || len(b.controlBuilt) == 0 {
+		return name
 	}
 	return first(b.builder.namedPaths(b.decoder.Build, b.builder.Folder()), b.divideForBuild())
 }

@@ -10,10 +10,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/icecore-dev/icecore/corpus/runner"
+	"github.com/icecore-dev/icecore/internal/scratch"
 )
 
 // This file is the third rule: a control run proves that a command uses the release.
@@ -71,27 +73,38 @@ func (b *Build) whileSpoiled(ctx context.Context, laidOut func() error, use func
 
 // controlBuild runs a build on spoiled sources, unless it names the release and all of that is spoiled. If it works,
 // control runs get what it made, so that a {bin} which is really today's program does not pass for the release's.
-func (b *Build) controlBuild(ctx context.Context, own, source tree) (err error) {
+func (b *Build) controlBuild(ctx context.Context, from *sources) (err error) {
 	intact := b.divideForBuild().intact
 	namesOwnFile := slices.ContainsFunc(b.builder.namedPaths(b.decoder.Build, b.builder.Folder()), func(name string) bool {
-		return own["src/"+name] != file{} && b.scripts["src/"+name] == file{}
+		return from.own["src/"+name] != file{} && b.scripts["src/"+name] == file{}
 	})
 	if intact == nil && (namesOwnFile || slices.Contains(b.decoder.Build, "{src}")) ||
 		!b.hasFiles() || mentions(b.withEnv(b.decoder.Build), "{release}") || len(b.Build) > 0 {
 		return nil
 	}
-	spoiled := b.spoil(source, Command{}, intact)
+	spoiled, worked := b.spoil(from.all, Command{}, intact), false
 	failure := b.whileSpoiled(ctx, b.layOut(spoiled), func() {
 		if err = b.makeWorkDir(); err != nil || b.runToEnd(ctx, b.decoder.Build, b.builder.folder) != nil {
 			return
 		}
 		var made tree
+		worked = true
 		if made, err = scan(b.work()); err == nil {
 			maps.DeleteFunc(made, func(name string, f file) bool { return f.same(spoiled[name]) })
 			err = tree{}.with(made).sync(filepath.Join(b.lease.Dir, controlFolder))
 		}
 	})
-	return cmp.Or(err, failure, context.Cause(ctx))
+	if err = cmp.Or(err, failure, context.Cause(ctx)); err != nil || intact == nil {
+		return err
+	}
+	// An intact script may have put what it made of spoiled files anywhere. A checkout that is newer than
+	// that makes the real build replace it. CMake takes times that are less than a second apart for equal.
+	if worked {
+		time.Sleep(time.Second)
+	}
+	scratch.Remove(b.work())
+	*from, err = b.layOutSources(ctx)
+	return err
 }
 
 // controlRun is the control run of one command. It must be closed, whether it ran or not.

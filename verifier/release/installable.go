@@ -50,7 +50,7 @@ func (b *Build) divide(scripts []string) division {
 	intact := map[string]bool{}
 	for _, name := range b.record.Checkout {
 		switch below := strings.TrimPrefix(name, "src/"); {
-		case b.isSelfContained(below):
+		case b.isSelfContained(below) || strings.HasPrefix(below, ".git/"):
 		case hasEnding(name, installable, headers, otherCode) && b.mayBeLibrary(below) && !slices.Contains(scripts, below):
 			library = append(library, name)
 		default:
@@ -92,12 +92,12 @@ func (b *Build) divideForBuild() division {
 	named := b.builder.namedPaths(b.decoder.Build, b.builder.Folder())
 	sources := map[string]bool{}
 	for _, word := range splitWords(b.decoder.Build) {
-		if hasEnding(word, installable) && !strings.Contains(word, " ") {
+		if hasEnding(word, installable, otherCode) && !strings.Contains(word, " ") {
 			sources[word] = true
 		}
 	}
 	if len(sources) > 1 {
-		named = slices.DeleteFunc(named, func(name string) bool { return hasEnding(name, installable) })
+		named = slices.DeleteFunc(named, func(name string) bool { return hasEnding(name, installable, otherCode) })
 	}
 	return b.divide(named)
 }

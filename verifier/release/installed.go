@@ -68,9 +68,14 @@ func (b *Build) installedBuilds(project tree) (names []string) {
 		if base := path.Base(name); base != "go.mod" && base != "Cargo.toml" || outsideLibrary(parent(name)) {
 			continue
 		} else if data, _ := os.ReadFile(f.source); base == "Cargo.toml" {
-			var cargo struct{ Package struct{ Name string } }
+			var cargo struct {
+				Package struct{ Name string }
+				Bin     []struct{ Name string }
+			}
 			_ = toml.Unmarshal(data, &cargo) // Cargo reports an error.
-			crates[cargo.Package.Name] = true
+			for _, part := range append(cargo.Bin, cargo.Package) {
+				crates[part.Name] = true
+			}
 		} else if own := withoutMajorVersion(modfile.ModulePath(data)); own != "" {
 			modules[own], candidates[path.Base(own)] = true, true
 		}
@@ -90,7 +95,7 @@ func (b *Build) installedBuilds(project tree) (names []string) {
 		data, _ := os.ReadFile(filepath.Join(dir, "../.crates.toml"))
 		_ = toml.Unmarshal(data, &installed) // Most folders have no such file.
 		for id, programs := range installed.V1 {
-			if crate, _, _ := strings.Cut(id, " "); crates[crate] {
+			if crate, _, _ := strings.Cut(id, " "); crates[crate] || slices.ContainsFunc(programs, func(name string) bool { return crates[name] }) {
 				names = append(names, programs...)
 			}
 		}

@@ -65,42 +65,47 @@ func (b *Build) sparesDigest(built tree) string {
 	return used.digest(true)
 }
 
+// sources is what a build starts from: the release's own files, today's, and both together.
+type sources struct{ own, todays, all tree }
+
 // make checks a release out or installs it, gives it today's scripts, builds it, and keeps a copy.
 func (b *Build) make(ctx context.Context) error {
-	b.record = record{}
-	if err := b.fetch(ctx); err != nil {
-		return err
+	from, err := b.layOutSources(ctx)
+	if err == nil && len(b.decoder.Build) > 0 {
+		b.builder.logf("building %s", b.Release)
+		err = b.protectPrograms(from.all, func() error { return b.compile(ctx, &from) })
 	}
-	own, err := scan(b.work())
 	if err != nil {
 		return err
 	}
-	todays := maps.Clone(b.spares)
-	maps.DeleteFunc(todays, func(name string, _ file) bool { return own[name] != file{} })
-	b.record.Spares = slices.Sorted(maps.Keys(todays))
-	maps.Copy(todays, b.scripts)
-	b.record.Todays = slices.Sorted(maps.Keys(todays))
-	source := own.with(todays).with(tree{"out": {mode: fs.ModeDir}})
-	if len(b.install) == 0 {
-		b.record.Checkout = slices.DeleteFunc(installableCheckout(own), func(name string) bool { return todays[name] != file{} })
-	}
-	if err := errors.Join(source.sync(b.work()), b.makeWorkDir()); err != nil {
-		return err
-	}
-	if len(b.decoder.Build) > 0 {
-		b.builder.logf("building %s", b.Release)
-		if err := b.protectPrograms(source, func() error { return b.compile(ctx, own, source) }); err != nil {
-			return err
-		}
-	}
-	return b.keep(source, todays)
+	return b.keep(from.all, from.todays)
 }
 
-func (b *Build) compile(ctx context.Context, own, source tree) error {
-	if err := errors.Join(b.hookPython(source, true), b.controlBuild(ctx, own, source)); err != nil {
+func (b *Build) layOutSources(ctx context.Context) (s sources, err error) {
+	b.record = record{}
+	if err := b.fetch(ctx); err != nil {
+		return s, err
+	}
+	if s.own, err = scan(b.work()); err != nil {
+		return s, err
+	}
+	s.todays = maps.Clone(b.spares)
+	maps.DeleteFunc(s.todays, func(name string, _ file) bool { return s.own[name] != file{} })
+	b.record.Spares = slices.Sorted(maps.Keys(s.todays))
+	maps.Copy(s.todays, b.scripts)
+	b.record.Todays = slices.Sorted(maps.Keys(s.todays))
+	s.all = s.own.with(s.todays).with(tree{"out": {mode: fs.ModeDir}})
+	if len(b.install) == 0 {
+		b.record.Checkout = slices.DeleteFunc(installableCheckout(s.own), func(name string) bool { return s.todays[name] != file{} })
+	}
+	return s, errors.Join(s.all.sync(b.work()), b.makeWorkDir())
+}
+
+func (b *Build) compile(ctx context.Context, from *sources) error {
+	if err := errors.Join(b.hookPython(from.all, true), b.controlBuild(ctx, from)); err != nil {
 		return err
 	}
-	b.record.Libraries = libraryPaths(source, source)
+	b.record.Libraries = libraryPaths(from.all, from.all)
 	if err := b.runToEnd(ctx, b.decoder.Build, b.builder.folder); err != nil {
 		return fmt.Errorf("the decoder does not build: %w", err)
 	}

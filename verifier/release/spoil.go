@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 )
 
 // This file decides which of a release's files a control run spoils.
@@ -20,11 +19,9 @@ var projectFiles = strings.Fields("go.mod go.sum go.work Cargo.toml Cargo.lock p
 // otherwise every command would fail, or would pass the release's package over and take an installed one.
 var settingFiles = strings.Fields("package.json pyvenv.cfg DESCRIPTION package.rds pkgIndex.tcl")
 
-// spoiledAt is the time of a spoiled file. It is long ago, so that nothing which was made from one counts as up to date.
-var spoiledAt = time.Unix(1e9, 0)
-
 // spoil returns the tree with the release's own files unusable, except those in intact. They keep their
-// names, since a missing module would let a program fall back on an installed one.
+// names, since a missing module would let a program fall back on an installed one. They keep their times,
+// since a tool such as make would otherwise fail on rebuilding what the command does not use.
 func (b *Build) spoil(files tree, c Command, intact map[string]bool) tree {
 	// Files that were copied from today may be a whole program. The project files and .git then stay intact,
 	// since a build that fails on those alone would not show that it uses the release's code.
@@ -35,7 +32,11 @@ func (b *Build) spoil(files tree, c Command, intact map[string]bool) tree {
 		isSetting := base[0] == '.' || slices.Contains(settingFiles, base) ||
 			copied && (slices.Contains(projectFiles, base) || strings.HasPrefix(name, "src/.git/"))
 		if f.mode.IsRegular() && !isTodays && !isSetting && !intact[name] {
-			spoiled[name] = file{text: spoiledText, size: int64(len(spoiledText)), mode: f.mode, modified: spoiledAt}
+			if f.source, f.text = "", spoiledText; f.size == int64(len(f.text)) {
+				f.text += "\n" // Only its size tells it from the intact file.
+			}
+			f.size = int64(len(f.text))
+			spoiled[name] = f
 		}
 	}
 	return spoiled

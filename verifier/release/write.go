@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/icecore-dev/icecore/corpus/checksum"
 	"github.com/icecore-dev/icecore/corpus/manifest"
@@ -152,7 +153,7 @@ func (b *Build) resultOfFiles(ctx context.Context, files []runner.Fixture) (all 
 		if reading.Outcome != decoder.Readable || b.decoder.Values == manifest.ValuesIgnore {
 			one.value = hash(ctx, f)
 		}
-		if string(start) == spoiledText {
+		if strings.TrimSpace(string(start)) == strings.TrimSpace(spoiledText) {
 			one.outcome = "a copy of a spoiled file"
 		}
 		fmt.Fprintln(outcomes, one.outcome)
