@@ -131,7 +131,7 @@ func (r controlRun) close() { _ = r.laidOut() } // Only a run needs the files.
 // needsName is the control run of a command that finds the release by its version, as `npx mytool@{release}` or
 // /opt/mytool-1.9 in the release's own table does. It reports whether the command fails with a version that does
 // not exist. Another result is not enough, since the version may be only a label.
-func (b *Build) needsName(c Command, works func(*runner.Runner) bool) bool {
+func (b *Build) needsName(ctx context.Context, c Command, works func(*runner.Runner) bool) bool {
 	const absent = "0.0.0-control"
 	config, version := b.config(), strings.TrimPrefix(b.Name, "v")
 	config.Release = absent
@@ -145,7 +145,11 @@ func (b *Build) needsName(c Command, works func(*runner.Runner) bool) bool {
 		}
 	}
 	changed := fmt.Sprint(config.Decoder) != fmt.Sprint(b.config().Decoder)
-	if !changed && !mentions(b.withEnv(c.Run), "{release}") || b.restore(c) != nil {
+	if !changed && !mentions(b.withEnv(c.Run), "{release}") {
+		return false
+	}
+	b.endWorkers(ctx) // A command that failed on a worker's lock would seem to need the version.
+	if b.restore(c) != nil {
 		return false
 	}
 	run := runner.New(config)

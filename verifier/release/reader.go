@@ -200,7 +200,7 @@ func (b *Build) tryDecoder(ctx context.Context, c Command, f runner.Fixture) (re
 		next, err := b.runner().Read(ctx, f, runner.ReadOptions{Alone: true})
 		return b.resultOf(next), err
 	})
-	if err == nil && v != reached && b.needsName(c, func(run *runner.Runner) bool {
+	if err == nil && v != reached && b.needsName(ctx, c, func(run *runner.Runner) bool {
 		control, _ = run.Read(ctx, f, runner.ReadOptions{})
 		return control.Outcome == real.Outcome
 	}) {

@@ -130,7 +130,7 @@ func (b *Build) proveProducer(ctx context.Context, c Command, control controlRun
 	if err != nil {
 		return err
 	}
-	if v != reached && !b.needsName(c, func(run *runner.Runner) bool {
+	if v != reached && !b.needsName(ctx, c, func(run *runner.Runner) bool {
 		_, err := produce(run, newFolder())
 		return err == nil
 	}) {
