@@ -156,7 +156,8 @@ func Run(ctx context.Context, c *corpus.Corpus, opts Options) (*report.Report, e
 			}
 		}
 	}
-	// The findings on the whole go between the fixtures' and the samples', which may be too many to copy.
+	// The report lists the fixtures, then the findings on the corpus as a whole, and then the samples.
+	// Inserting those few findings avoids a copy of all the other results.
 	rep.Results = slices.Insert(k.results, onFixtures, rep.Results[onFixtures:]...)
 	for _, err := range samples.Errors {
 		rep.Fail(c.Name, err)

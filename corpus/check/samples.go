@@ -38,7 +38,7 @@ func (o *Options) WriteSamples(ctx context.Context, c *corpus.Corpus, readers pi
 	return set, err
 }
 
-// judgeSamples adds the results on today's samples. Only the set's files are of use afterwards.
+// judgeSamples adds the results on today's samples. It drops their recorded entries to save memory.
 func (k *checker) judgeSamples(ctx context.Context, set *sample.Set) error {
 	first := len(k.results)
 	var mu sync.Mutex

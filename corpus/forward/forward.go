@@ -128,7 +128,7 @@ func (t *Trial) excused(file string, v *steps.Verdict) bool {
 	return gap != nil && v.Path.OnlyToday()
 }
 
-// addAll adds the attempts to the report, and returns how many stand for something that was tried.
+// addAll adds the attempts to the report, without the zero values, and returns how many it added.
 func (t *Trial) addAll(attempts []attempt) int {
 	attempts = slices.DeleteFunc(attempts, func(a attempt) bool { return a.path == "" })
 	t.attempts, t.Report.Results = append(t.attempts, attempts...), slices.Grow(t.Report.Results, len(attempts))

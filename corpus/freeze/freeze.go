@@ -186,7 +186,7 @@ func (f *freezer) freeze(ctx context.Context, candidates []Candidate) error {
 		if err != nil {
 			return err
 		}
-		// The readings' temporary file is gone now. While it is there, a sync writes it to disk too.
+		// This comes after the readings' temporary file is removed, since a sync would write that to disk too.
 		return f.editor.Store.Commit()
 	})
 }

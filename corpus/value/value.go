@@ -144,7 +144,10 @@ func newBuffer(size int) []byte {
 	return make([]byte, 0, size)
 }
 
-var lineStart = []byte("\n" + strings.Repeat("  ", maxIndent))
+var (
+	space     = []byte(" ")
+	lineStart = []byte("\n" + strings.Repeat("  ", maxIndent))
+)
 
 // indent calls write with each part of indentable canonical JSON, and the white space that follows it.
 func indent(text []byte, write func(part, gap []byte)) {
@@ -154,7 +157,7 @@ func indent(text []byte, write func(part, gap []byte)) {
 		case '"':
 			i += valueLen(text[i:]) - 1
 		case ':':
-			write(text[from:i+1], lineStart[1:2])
+			write(text[from:i+1], space)
 			from = i + 1
 		}
 		opens, closes := isContainer(text[i:]), i+1 < len(text) && (text[i+1] == '}' || text[i+1] == ']')

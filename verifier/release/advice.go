@@ -11,12 +11,9 @@ import (
 	"unicode"
 
 	"github.com/icecore-dev/icecore/corpus/runner"
-	"github.com/icecore-dev/icecore/internal/plain"
-	"github.com/icecore-dev/icecore/internal/remedy"
-	"github.com/icecore-dev/icecore/internal/result"
 )
 
-// This file words what to change when a command fails at a release, or is refused there. It decides nothing.
+// This file has the advice for a command that fails at a release, or is refused there. None of it affects a verdict.
 
 // refuse returns the error for a command that its control run did not prove.
 func (b *Build) refuse(c Command, v verdict) notReached {
@@ -36,28 +33,27 @@ func (b *Build) refuse(c Command, v verdict) notReached {
 		if len(b.controlBuilt) > 0 || namesSource && !b.seesToday(c.Run) {
 			fix = adviceOnLibrary(parts.library)
 		}
-		if name := b.namedAndIntact(c); name != "" {
+		if name := b.namedAndIntact(c, parts); name != "" {
 			fix += fmt.Sprintf("; or, if it needs nothing of the project but %s, add self_contained = [%q] to [decoder]", name, name)
 		} else {
 			fix += "; or, if it needs only some scripts or data of the project, list their paths as self_contained in [decoder]"
 		}
 	}
-	doubt := result.Doubtf("at the release %s, %s (`%s`) %s", b.Release, c.Name, plain.Command(c.Run...), observed)
-	return notReached{error: doubt.With(remedy.Do(fix))}
+	return b.refusal(c, observed, fix)
 }
 
 // adviceOnReaching says how a command can come to use the release.
 func (b *Build) adviceOnReaching(c Command) string {
 	fix := `name the release's program, as in run = ["{src}/bin/mytool", ...] or run = ["{bin}", ...] after a build, ` +
 		`or find it with env = { PATH = "{src}/bin:$PATH" } in [decoder]`
-	switch copied := b.standIns(c); {
+	switch copied, paths := b.standIns(c), b.unstatedSearchPaths(); {
 	case !b.hasFiles():
 		return "the release has no files to run; add [packages], use {release}, or give it its own run in [releases]"
 	case b.seesToday(c.Run):
 		return "it names the working tree; write {src} there, and list today's scripts in [decoder], as in " +
 			`overlay = ["tools/dump.py"]`
-	case len(copied) == 0 && len(b.libraryAdvice()) > 0:
-		return "if it is meant to load the release's library, add env = { " + strings.Join(b.libraryAdvice(), ", ") + " } to [decoder]; else " + fix
+	case len(copied) == 0 && len(paths) > 0:
+		return "if it is meant to load the release's library, add env = { " + strings.Join(paths, ", ") + " } to [decoder]; else " + fix
 	case len(copied) > 0 && c.Name == decoderName:
 		return fmt.Sprintf("the release lacks %s, so today's ran in its place; name the release's own decoder "+
 			"with run = [...] in [releases.%q]", strings.TrimPrefix(copied[0], "src/"), b.Name)
@@ -70,8 +66,9 @@ func (b *Build) adviceOnReaching(c Command) string {
 	return fix
 }
 
-// namedAndIntact returns a file or else a folder that a command or else its build names, and that a control run left intact.
-func (b *Build) namedAndIntact(c Command) string {
+// namedAndIntact returns a path to suggest for self_contained: one that the command names and its control run
+// left intact. Failing that, it is one that the build names. A file is preferred to a folder.
+func (b *Build) namedAndIntact(c Command, parts division) string {
 	first := func(named []string, parts division) (folder string) {
 		for _, name := range named {
 			if parts.intact["src/"+name] {
@@ -85,14 +82,14 @@ func (b *Build) namedAndIntact(c Command) string {
 		}
 		return folder
 	}
-	named := b.builder.namedPaths(c.Run, c.folder(b.builder))
+	named := b.namedBy(c)
 	for _, dir := range filepath.SplitList(b.decoder.Env["PATH"]) {
 		named = append(named, b.builder.namedPaths([]string{path.Join(dir, c.Run[0])}, ".")...)
 	}
-	if name := first(named, b.divideFor(c)); name != "" || len(b.controlBuilt) == 0 {
+	if name := first(named, parts); name != "" || len(b.controlBuilt) == 0 {
 		return name
 	}
-	return first(b.builder.namedPaths(b.decoder.Build, b.builder.Folder()), b.divideForBuild())
+	return first(b.namedByBuild(), b.divideForBuild())
 }
 
 // adviceOnLibrary says how a script finds the release's library, given one of its sources.
@@ -166,8 +163,8 @@ func (b *Build) adviceOnHelpers(c Command) string {
 		"list them in [decoder], as in overlay = [%q]", name, helpers)
 }
 
-// libraryAdvice returns the keys for env that state where the libraries are, so that a control run has them too.
-func (b *Build) libraryAdvice() (keys []string) {
+// unstatedSearchPaths returns an entry for env for each search path that a control run gets only if the user states it.
+func (b *Build) unstatedSearchPaths() (keys []string) {
 	for _, variable := range notInControl {
 		if folders := b.record.Libraries[variable]; len(folders) > 0 && b.decoder.Env[variable] == "" {
 			keys = append(keys, fmt.Sprintf("%s = %q", variable, withPlaceholder(folders[0])))

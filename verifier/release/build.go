@@ -207,6 +207,11 @@ func (b *Build) wordsFor(c Command) []string {
 	return words
 }
 
+// namedBy returns the paths in the checkout that a command's words may stand for.
+func (b *Build) namedBy(c Command) []string { return b.builder.namedPaths(c.Run, c.folder(b.builder)) }
+
+func (b *Build) namedByBuild() []string { return b.namedBy(Command{Run: b.decoder.Build}) }
+
 // sparesFor returns today's files that the decoder, the round trip or one more command names, and that the release lacks.
 func (b *Build) sparesFor(c Command) tree {
 	paths := b.builder.namedPaths(b.wordsFor(Command{}), b.builder.Folder())
@@ -215,12 +220,12 @@ func (b *Build) sparesFor(c Command) tree {
 			paths = append(paths, name)
 		}
 	}
-	return b.builder.lackingFiles(append(paths, b.builder.namedPaths(c.Run, c.folder(b.builder))...), b.has)
+	return b.builder.lackingFiles(append(paths, b.namedBy(c)...), b.has)
 }
 
 // standIns returns the paths of today's files that a command gets because the release lacks them.
 func (b *Build) standIns(c Command) []string {
-	own := b.builder.lackingFiles(b.builder.namedPaths(c.Run, c.folder(b.builder)), b.has)
+	own := b.builder.lackingFiles(b.namedBy(c), b.has)
 	all := slices.Concat(b.record.Spares, slices.Sorted(maps.Keys(own)))
 	return slices.DeleteFunc(all, func(name string) bool { return b.overlay[name] != file{} })
 }

@@ -10,12 +10,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/icecore-dev/icecore/corpus/runner"
-	"github.com/icecore-dev/icecore/internal/scratch"
+	"github.com/icecore-dev/icecore/internal/plain"
+	"github.com/icecore-dev/icecore/internal/remedy"
+	"github.com/icecore-dev/icecore/internal/result"
 )
 
 // This file is the third rule: a control run proves that a command uses the release.
@@ -38,6 +39,12 @@ func (e notReached) Unwrap() error { return e.error }
 
 func (e notReached) Is(mark error) bool {
 	return mark == ErrNotReached || mark == ErrUnversioned && e.unversioned
+}
+
+// refusal returns the error that says what was observed of a command, and how to fix it.
+func (b *Build) refusal(c Command, observed, fix string) notReached {
+	doubt := result.Doubtf("at the release %s, %s (`%s`) %s", b.Release, c.Name, plain.Command(c.Run...), observed)
+	return notReached{error: doubt.With(remedy.Do(fix))}
 }
 
 func (b *Build) spoiledFolder() string { return filepath.Join(b.lease.Place, "spoiled") }
@@ -71,18 +78,21 @@ func (b *Build) whileSpoiled(ctx context.Context, laidOut func() error, use func
 	return err
 }
 
-// controlBuild runs a build on spoiled sources, unless it names the release and all of that is spoiled. If it works,
-// control runs get what it made, so that a {bin} which is really today's program does not pass for the release's.
-func (b *Build) controlBuild(ctx context.Context, from *sources) (err error) {
-	intact := b.divideForBuild().intact
-	namesOwnFile := slices.ContainsFunc(b.builder.namedPaths(b.decoder.Build, b.builder.Folder()), func(name string) bool {
-		return from.own["src/"+name] != file{} && b.scripts["src/"+name] == file{}
-	})
-	if intact == nil && (namesOwnFile || slices.Contains(b.decoder.Build, "{src}")) ||
-		!b.hasFiles() || mentions(b.withEnv(b.decoder.Build), "{release}") || len(b.Build) > 0 {
-		return nil
+// needsControlBuild reports whether a build could work without the release's sources. One that names
+// the release's files cannot, unless some stay intact. One that is given the version, or that the user stated, is trusted.
+func (b *Build) needsControlBuild(own tree, intact map[string]bool) bool {
+	if !b.hasFiles() || mentions(b.withEnv(b.decoder.Build), "{release}") || len(b.Build) > 0 {
+		return false
 	}
-	spoiled, worked := b.spoil(from.all, Command{}, intact), false
+	namesOwnFiles := slices.Contains(b.decoder.Build, "{src}") || slices.ContainsFunc(b.namedByBuild(), func(name string) bool {
+		return own["src/"+name] != file{} && b.scripts["src/"+name] == file{}
+	})
+	return !namesOwnFiles || intact != nil
+}
+
+// controlBuild runs the build on spoiled sources, and reports whether it worked. If so, control runs
+// get what it made, so that a {bin} which is really today's program does not pass for the release's.
+func (b *Build) controlBuild(ctx context.Context, spoiled tree) (worked bool, err error) {
 	failure := b.whileSpoiled(ctx, b.layOut(spoiled), func() {
 		if err = b.makeWorkDir(); err != nil || b.runToEnd(ctx, b.decoder.Build, b.builder.folder) != nil {
 			return
@@ -94,17 +104,7 @@ func (b *Build) controlBuild(ctx context.Context, from *sources) (err error) {
 			err = tree{}.with(made).sync(filepath.Join(b.lease.Dir, controlFolder))
 		}
 	})
-	if err = cmp.Or(err, failure, context.Cause(ctx)); err != nil || intact == nil {
-		return err
-	}
-	// An intact script may have put what it made of spoiled files anywhere. A checkout that is newer than
-	// that makes the real build replace it. CMake takes times that are less than a second apart for equal.
-	if worked {
-		time.Sleep(time.Second)
-	}
-	scratch.Remove(b.work())
-	*from, err = b.layOutSources(ctx)
-	return err
+	return worked, cmp.Or(err, failure, context.Cause(ctx))
 }
 
 // controlRun is the control run of one command. It must be closed, whether it ran or not.

@@ -44,13 +44,14 @@ type division struct {
 	library string
 }
 
-// divide returns the division in which the files at some paths of the checkout are scripts.
+// divide separates the library from the files that stay intact. The given scripts are never part of the library.
 func (b *Build) divide(scripts []string) division {
 	var library []string
 	intact := map[string]bool{}
 	for _, name := range b.record.Checkout {
 		switch below := strings.TrimPrefix(name, "src/"); {
 		case b.isSelfContained(below) || strings.HasPrefix(below, ".git/"):
+			// These are spoiled as in any other release. A build could take the sources from .git.
 		case hasEnding(name, installable, headers, otherCode) && b.mayBeLibrary(below) && !slices.Contains(scripts, below):
 			library = append(library, name)
 		default:
@@ -77,19 +78,19 @@ func (b *Build) isSelfContained(name string) bool {
 }
 
 func (b *Build) mayBeLibrary(name string) bool {
-	_, inCorpus := cutFolder(name, b.builder.Folder())
 	top, _, _ := strings.Cut(name, "/")
-	return (!inCorpus || b.builder.Folder() == ".") && !b.builder.isStored(name) && !outsideLibrary(name) && !slices.Contains(programFolders, top)
+	return !b.builder.inCorpusFolder(name) && !b.builder.isStored(name) && !outsideLibrary(name) && !slices.Contains(programFolders, top)
 }
 
 // divideFor returns the division for a command, whose scripts are the files that it names.
 func (b *Build) divideFor(c Command) division {
-	return b.divide(b.builder.namedPaths(c.Run, c.folder(b.builder)))
+	return b.divide(b.namedBy(c))
 }
 
-// divideForBuild returns the division for the build. One that names several sources may name those of the library.
+// divideForBuild returns the division for the build. A single source file that it names counts as a script.
+// If it names several, it may be compiling the library, so none does.
 func (b *Build) divideForBuild() division {
-	named := b.builder.namedPaths(b.decoder.Build, b.builder.Folder())
+	named := b.namedByBuild()
 	sources := map[string]bool{}
 	for _, word := range splitWords(b.decoder.Build) {
 		if hasEnding(word, installable, otherCode) && !strings.Contains(word, " ") {

@@ -62,23 +62,30 @@ func (b *Build) installedFiles(project tree) tree {
 }
 
 // installedBuilds returns the names of the programs on PATH that were compiled from some version of a project.
-func (b *Build) installedBuilds(project tree) (names []string) {
-	modules, crates, candidates := map[string]bool{}, map[string]bool{}, map[string]bool{}
+func (b *Build) installedBuilds(project tree) []string {
+	return append(b.installedByGo(project), b.installedByCargo(project)...)
+}
+
+// projectFilesNamed returns the contents of a project's own files of one name, without those of its tests and dependencies.
+func projectFilesNamed(project tree, base string) (contents [][]byte) {
 	for name, f := range project {
-		if base := path.Base(name); base != "go.mod" && base != "Cargo.toml" || outsideLibrary(parent(name)) {
-			continue
-		} else if data, _ := os.ReadFile(f.source); base == "Cargo.toml" {
-			var cargo struct {
-				Package struct{ Name string }
-				Bin     []struct{ Name string }
-			}
-			_ = toml.Unmarshal(data, &cargo) // Cargo reports an error.
-			for _, part := range append(cargo.Bin, cargo.Package) {
-				crates[part.Name] = true
-			}
-		} else if own := withoutMajorVersion(modfile.ModulePath(data)); own != "" {
+		if path.Base(name) == base && !outsideLibrary(parent(name)) {
+			data, _ := os.ReadFile(f.source) // The build tool reports an error.
+			contents = append(contents, data)
+		}
+	}
+	return contents
+}
+
+func (b *Build) installedByGo(project tree) (names []string) {
+	modules, candidates := map[string]bool{}, map[string]bool{}
+	for _, data := range projectFilesNamed(project, "go.mod") {
+		if own := withoutMajorVersion(modfile.ModulePath(data)); own != "" {
 			modules[own], candidates[path.Base(own)] = true, true
 		}
+	}
+	if len(modules) == 0 {
+		return nil
 	}
 	for _, name := range slices.AppendSeq(slices.Clone(b.builder.today), maps.Keys(project)) {
 		if path.Ext(name) == ".go" { // A program is named after its folder.
@@ -90,12 +97,31 @@ func (b *Build) installedBuilds(project tree) (names []string) {
 			names = append(names, name)
 		}
 	}
+	return names
+}
+
+func (b *Build) installedByCargo(project tree) (names []string) {
+	var own []string // The names of the project's crates and of their programs.
+	for _, data := range projectFilesNamed(project, "Cargo.toml") {
+		var cargo struct {
+			Package struct{ Name string }
+			Bin     []struct{ Name string }
+		}
+		_ = toml.Unmarshal(data, &cargo) // Cargo reports an error.
+		for _, part := range append(cargo.Bin, cargo.Package) {
+			own = append(own, part.Name)
+		}
+	}
+	if len(own) == 0 {
+		return nil
+	}
+	isOwn := func(name string) bool { return slices.Contains(own, name) }
 	for _, dir := range b.builder.searchPath() {
 		var installed struct{ V1 map[string][]string }
 		data, _ := os.ReadFile(filepath.Join(dir, "../.crates.toml"))
 		_ = toml.Unmarshal(data, &installed) // Most folders have no such file.
 		for id, programs := range installed.V1 {
-			if crate, _, _ := strings.Cut(id, " "); crates[crate] || slices.ContainsFunc(programs, func(name string) bool { return crates[name] }) {
+			if crate, _, _ := strings.Cut(id, " "); isOwn(crate) || slices.ContainsFunc(programs, isOwn) {
 				names = append(names, programs...)
 			}
 		}

@@ -11,8 +11,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/icecore-dev/icecore/corpus/runner"
+	"github.com/icecore-dev/icecore/internal/scratch"
 )
 
 // The cache keeps these for each build.
@@ -73,7 +75,12 @@ func (b *Build) make(ctx context.Context) error {
 	from, err := b.layOutSources(ctx)
 	if err == nil && len(b.decoder.Build) > 0 {
 		b.builder.logf("building %s", b.Release)
-		err = b.protectPrograms(from.all, func() error { return b.compile(ctx, &from) })
+		err = b.protectPrograms(from.all, func() (err error) {
+			if from, err = b.prepareBuild(ctx, from); err != nil {
+				return err
+			}
+			return b.compile(ctx, from.all)
+		})
 	}
 	if err != nil {
 		return err
@@ -101,11 +108,27 @@ func (b *Build) layOutSources(ctx context.Context) (s sources, err error) {
 	return s, errors.Join(s.all.sync(b.work()), b.makeWorkDir())
 }
 
-func (b *Build) compile(ctx context.Context, from *sources) error {
-	if err := errors.Join(b.hookPython(from.all, true), b.controlBuild(ctx, from)); err != nil {
-		return err
+// prepareBuild writes the Python hook and runs any control build. It returns the sources for the real build.
+func (b *Build) prepareBuild(ctx context.Context, from sources) (sources, error) {
+	intact := b.divideForBuild().intact
+	if err := b.hookPython(from.all, true); err != nil || !b.needsControlBuild(from.own, intact) {
+		return from, err
 	}
-	b.record.Libraries = libraryPaths(from.all, from.all)
+	worked, err := b.controlBuild(ctx, b.spoil(from.all, Command{}, intact))
+	if err != nil || intact == nil {
+		return from, err
+	}
+	// An intact build script may have installed spoiled files outside the release. The real build
+	// replaces those only if its sources are newer, so the release is checked out again.
+	if worked {
+		time.Sleep(time.Second) // CMake treats times that are less than a second apart as equal.
+	}
+	scratch.Remove(b.work())
+	return b.layOutSources(ctx)
+}
+
+func (b *Build) compile(ctx context.Context, source tree) error {
+	b.record.Libraries = libraryPaths(source, source)
 	if err := b.runToEnd(ctx, b.decoder.Build, b.builder.folder); err != nil {
 		return fmt.Errorf("the decoder does not build: %w", err)
 	}

@@ -12,19 +12,16 @@ import (
 	"unicode"
 
 	"github.com/icecore-dev/icecore/corpus/runner"
-	"github.com/icecore-dev/icecore/internal/plain"
-	"github.com/icecore-dev/icecore/internal/remedy"
-	"github.com/icecore-dev/icecore/internal/result"
 )
 
-// checkMoved returns an error if a file that is copied for a command is no new script, but today's version of
-// the release's own code. It counts as that if the release has a file of the same name, which is gone
-// today, and it still has a third of that file's words.
+// checkMoved returns an error if a file that is copied for a command is not a new script, but today's version of
+// a file that has moved since the release. It takes a file for moved if the release has one of the same name
+// at a path that is gone today, and today's file keeps at least a third of that one's words.
 func (b *Build) checkMoved(ctx context.Context, c Command) error {
 	copied := map[string]string{}
 	for _, name := range b.standIns(c) {
 		name = strings.TrimPrefix(name, "src/")
-		if _, inCorpus := cutFolder(name, b.builder.Folder()); !inCorpus || b.builder.Folder() == "." {
+		if !b.builder.inCorpusFolder(name) {
 			copied[path.Base(name)] = name
 		}
 	}
@@ -37,11 +34,10 @@ func (b *Build) checkMoved(ctx context.Context, c Command) error {
 			!b.builder.commitHas(ctx, b.Release, old) || !keepsWords(b.built[name].source, filepath.Join(b.builder.root, todays)) {
 			continue
 		}
-		doubt := result.Doubtf("at the release %s, %s (`%s`) would use today's %s, which seems to be the release's %s in a new place",
-			b.Release, c.Name, plain.Command(c.Run...), todays, old)
-		return notReached{error: doubt.With(remedy.Do(fmt.Sprintf(
+		observed := fmt.Sprintf("would use today's %s, which seems to be the release's %s in a new place", todays, old)
+		return b.refusal(c, observed, fmt.Sprintf(
 			"name the old place with build = [...] or run = [...] in [releases.%q] or in a writer with until = %[1]q, "+
-				"or, if today's file is meant, add overlay = [%q] to [decoder]", b.Name, todays)))}
+				"or, if today's file is meant, add overlay = [%q] to [decoder]", b.Name, todays))
 	}
 	return nil
 }

@@ -14,8 +14,6 @@ import (
 
 	"github.com/icecore-dev/icecore/corpus/runner"
 	"github.com/icecore-dev/icecore/internal/plain"
-	"github.com/icecore-dev/icecore/internal/remedy"
-	"github.com/icecore-dev/icecore/internal/result"
 )
 
 // A release's script can start today's installed program, and such a program can take the release's files as its
@@ -23,7 +21,8 @@ import (
 
 func (b *Build) shimFolder() string { return filepath.Join(b.hookFolder(), "bin") }
 
-// trapFile is where a shim writes the path of the release's program whose namesake was started, or only its name.
+// trapFile is where a shim reports that it was started. It writes the path of the release's program of
+// that name or, if the release has none, only the name.
 func (b *Build) trapFile() string { return filepath.Join(b.hookFolder(), "started") }
 
 // writeShims leads each link from PATH into the working tree to the release's file instead. An installed
@@ -110,8 +109,7 @@ func (b *Build) askShims(c Command) error {
 		own = withPlaceholder(name)
 		why, fix = "although the release has its own "+own, "add"
 	}
-	doubt := result.Doubtf("at the release %s, %s (`%s`) started %s, %s", b.Release, c.Name, plain.Command(c.Run...), installed, why)
 	fix += fmt.Sprintf(` env = { PATH = "%s:$PATH" } to [decoder], or, if the installed one is meant, `+
 		`env = { PATH = "%s:$PATH" }`, path.Dir(own), filepath.Dir(installed))
-	return notReached{error: doubt.With(remedy.Do(fix))}
+	return b.refusal(c, "started "+installed+", "+why, fix)
 }

@@ -18,8 +18,6 @@ import (
 
 	"github.com/icecore-dev/icecore/corpus/runner"
 	"github.com/icecore-dev/icecore/internal/plain"
-	"github.com/icecore-dev/icecore/internal/remedy"
-	"github.com/icecore-dev/icecore/internal/result"
 )
 
 // This file is the fourth rule: Python is asked. A release's own script can import today's installed
@@ -165,8 +163,6 @@ func (b *Build) askPython(ctx context.Context, c Command) error {
 	if found == "" {
 		return nil
 	}
-	doubt := result.Doubtf("at the release %s, %s (`%s`) starts a Python that ignores or replaces icecore's PYTHONPATH, "+
-		"and that imports %s, outside the release", b.Release, c.Name, plain.Command(c.Run...), found)
-	return notReached{error: doubt.With(remedy.Do(
-		`leave out -I, -E and -S, and set the path in [decoder], as in env = { PYTHONPATH = "{src}/src" }`))}
+	return b.refusal(c, "starts a Python that ignores or replaces icecore's PYTHONPATH, and that imports "+found+", outside the release",
+		`leave out -I, -E and -S, and set the path in [decoder], as in env = { PYTHONPATH = "{src}/src" }`)
 }

@@ -33,7 +33,7 @@ func (b *Build) spoil(files tree, c Command, intact map[string]bool) tree {
 			copied && (slices.Contains(projectFiles, base) || strings.HasPrefix(name, "src/.git/"))
 		if f.mode.IsRegular() && !isTodays && !isSetting && !intact[name] {
 			if f.source, f.text = "", spoiledText; f.size == int64(len(f.text)) {
-				f.text += "\n" // Only its size tells it from the intact file.
+				f.text += "\n" // With the same size and time, [tree.sync] would take it for the intact file.
 			}
 			f.size = int64(len(f.text))
 			spoiled[name] = f

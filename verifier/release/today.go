@@ -65,6 +65,12 @@ func (b *Builder) isStored(name string) bool {
 	return ok && (inArea || top == manifest.EntriesDir || below == manifest.SettingsFile || below == "BUILD.bazel")
 }
 
+// inCorpusFolder reports whether a path lies in the corpus's own folder. A corpus at the top of the project has none.
+func (b *Builder) inCorpusFolder(name string) bool {
+	_, inside := cutFolder(name, b.Folder())
+	return inside && b.Folder() != "."
+}
+
 // cutFolder returns a path relative to a folder, and whether it is that folder or lies below it.
 func cutFolder(name, folder string) (string, bool) {
 	if folder == "." {
